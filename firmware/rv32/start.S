@@ -1,0 +1,68 @@
+/* Start-up for RV32 programs on the reference SoC. The loader puts data in place, so none is copied.
+ * SPDX-License-Identifier: MIT OR Apache-2.0 */
+#include "statsmod.h"
+
+    .option arch, +zicsr
+
+    .section .text.start, "ax"
+    .globl _start
+    .type _start, @function
+_start:
+    .option push
+    .option norelax
+    la gp, __global_pointer$
+    .option pop
+    la sp, __stack_top
+    la tp, __tls_base
+#ifndef STATSMOD_NO_CSR
+    la t0, trap_handler
+    csrw mtvec, t0
+#endif
+
+    la t0, __bss_start
+    la t1, __bss_end
+    j 2f
+1:  sw zero, 0(t0)
+    addi t0, t0, 4
+2:  bltu t0, t1, 1b
+
+    la s0, __init_array_start
+    la s1, __init_array_end
+    j 4f
+3:  lw t1, 0(s0)
+    addi s0, s0, 4
+    jalr t1
+4:  bltu s0, s1, 3b
+
+    li a0, 0
+    li a1, 0
+    call main
+    j _exit
+    .size _start, . - _start
+
+/* The load waits behind the store, and the SoC stops the CPU first. So the store is the last
+ * instruction that is counted, whatever the wait states. */
+    .text
+    .balign 32
+    .globl _exit
+    .type _exit, @function
+_exit:
+    li t0, STATSMOD_MEMORY_MAP_EXIT
+    sw a0, 0(t0)
+1:  lw zero, 0(t0)
+    j 1b
+    .size _exit, . - _exit
+
+#ifndef STATSMOD_NO_CSR
+/* Define your own `trap_handler`, aligned to 4 bytes, to take interrupts. */
+    .balign 4
+    .weak trap_handler
+    .type trap_handler, @function
+trap_handler:
+    csrr t1, mcause
+    li t0, STATSMOD_MEMORY_MAP_FAULT
+    sw t1, 0(t0)
+1:  lw zero, 0(t0)
+    j 1b
+    .size trap_handler, . - trap_handler
+#endif

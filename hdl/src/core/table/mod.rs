@@ -1,0 +1,75 @@
+//! The table engine: every range and every lane at once, in block RAM.
+//!
+//! [`Search`] turns a PC into a row. [`Counters`] knows only rows, so another key could feed it.
+
+mod counters;
+mod lane;
+mod search;
+mod sweeper;
+
+use super::pc_bits;
+use crate::primitives::*;
+use counters::Counters;
+use search::Search;
+use statsmod_spec::{Description, design};
+
+/// Takes a sample in every clock. `counted` and `lanes` come one clock after their `pc`.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Table {
+    pub clear: InputBit,
+    pub pc: Input,
+    pub counted: InputBit,
+    pub lanes: Input,
+    /// Sets the start of row `index`.
+    pub write: InputBit,
+    /// Reads counter `index`, which must hold until `read_done`.
+    pub read: InputBit,
+    pub index: Input<20>,
+    pub start: Input,
+    pub clearing: OutputBit,
+    pub read_done: OutputBit,
+    pub count: Output<64>,
+
+    search: Search,
+    counted_delay: Delay,
+    lanes_delay: Delay,
+    counters: Counters,
+}
+
+impl Table {
+    pub fn new(design: &Description, size: design::Table) -> Self {
+        let search = Search::new(size.rows, pc_bits(design));
+        Self {
+            pc: Input::new(pc_bits(design)),
+            lanes: Input::new(design.lanes),
+            start: Input::new(pc_bits(design)),
+            counted_delay: Delay::new(1, search.latency() - 1),
+            lanes_delay: Delay::new(design.lanes, search.latency() - 1 + counters::LANES_LAG),
+            search,
+            counters: Counters::new(size, design.lanes, design.counter_bits),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Table {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.search.pc.next = self.pc.val();
+        self.search.write.next = self.write.val();
+        self.search.write_row.next = self.index.val();
+        self.search.start.next = self.start.val();
+        self.counted_delay.early.next = self.counted.val().to_bits();
+        self.lanes_delay.early.next = self.lanes.val();
+
+        self.counters.clear.next = self.clear.val();
+        self.counters.counted.next = self.counted_delay.late.val().any();
+        self.counters.row.next = self.search.row.val();
+        self.counters.lanes.next = self.lanes_delay.late.val();
+        self.counters.read.next = self.read.val();
+        self.counters.index.next = self.index.val();
+        self.clearing.next = self.counters.clearing.val();
+        self.read_done.next = self.counters.read_done.val();
+        self.count.next = self.counters.count.val();
+    }
+}

@@ -1,0 +1,122 @@
+//! The high bits of every count.
+//!
+//! A high word counts the flips of its low counter's top bit, so its own lowest bit is the value of
+//! that bit when last seen. A mirror RAM holds the top bits as they are now. The sweeper visits one
+//! counter a clock, and adds one when the two differ.
+
+use crate::primitives::*;
+
+/// Clearing starts this many counters before the end and then goes all the way round, so the last
+/// ones need not wait for the pipeline.
+const RUN_UP: u64 = 32;
+
+#[derive(LogicBlock, Default)]
+pub(super) struct Sweeper {
+    pub clear: InputBit,
+    pub write: InputBit,
+    pub write_row: Input,
+    pub tops: Input,
+    /// Visits `host_index` in place of the next counter, and writes nothing.
+    pub host_reads: InputBit,
+    pub host_index: Input,
+    pub clearing: OutputBit,
+    /// The row that the lanes should clear.
+    pub row: Output,
+    /// `host_index` may be written in the next clock, so it cannot be read then.
+    pub in_the_way: OutputBit,
+    /// The up-to-date high word of the counter visited two clocks ago.
+    pub high: Output,
+
+    mirror: Ram,
+    words: Ram,
+    lane_bits: Fixed,
+    lane_mask: Fixed,
+    run_up: Fixed,
+    finish: Fixed,
+    zeroing: PipeBit,
+    position: Pipe,
+    index0: Wire,
+    index1: Pipe,
+    index2: Pipe,
+    own1: PipeBit,
+    own2: PipeBit,
+    zeroing2: PipeBit,
+    top2: PipeBit,
+    old2: Pipe,
+    flipped: WireBit,
+}
+
+impl Sweeper {
+    pub fn new(rows: usize, lanes: usize, high_bits: usize) -> Self {
+        let (row, lane) = (index_bits(rows), index_bits(lanes));
+        let round_bits = (row + lane).max(RUN_UP.ilog2() as usize);
+        Self {
+            write_row: Input::new(row),
+            tops: Input::new(lanes),
+            host_index: Input::new(row + lane),
+            row: Output::new(row),
+            high: Output::new(high_bits),
+            mirror: Ram::new(rows, lanes).reading_old_data(),
+            words: Ram::new(rows << lane, high_bits),
+            lane_bits: Fixed::of(lane),
+            lane_mask: Fixed::of(ones(lane)),
+            run_up: Fixed::of((1 << round_bits) - RUN_UP),
+            finish: Fixed::of(ones(round_bits + 1)),
+            position: Pipe::new(round_bits + 1),
+            index0: Wire::new(row + lane),
+            index1: Pipe::new(row + lane),
+            index2: Pipe::new(row + lane),
+            old2: Pipe::new(high_bits),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Sweeper {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.mirror.write.next = self.write.val().to_bits();
+        self.mirror.write_address.next = self.write_row.val();
+        self.mirror.write_data.next = self.tops.val();
+
+        if self.host_reads.val() {
+            self.index0.next = self.host_index.val();
+        } else {
+            self.index0.next = self.position.val();
+            self.position.next = self.position.val() + 1;
+        }
+        if self.position.val() == self.finish.val() {
+            self.zeroing.next = false;
+        }
+        if self.clear.val() {
+            self.position.next = self.run_up.val();
+            self.zeroing.next = true;
+        }
+        self.clearing.next = self.zeroing.val();
+        self.row.next = self.position.val() >> self.lane_bits.val();
+        self.mirror.read.next = true;
+        self.mirror.read_address.next = self.index0.val() >> self.lane_bits.val();
+        self.words.read.next = true;
+        self.words.read_address.next = self.index0.val();
+        self.index1.next = self.index0.val();
+        self.own1.next = !self.host_reads.val();
+
+        self.in_the_way.next = self.index1.val() == self.host_index.val();
+        self.index2.next = self.index1.val();
+        self.own2.next = self.own1.val();
+        self.zeroing2.next = self.zeroing.val();
+        if self.zeroing.val() {
+            self.top2.next = false;
+            self.old2.next = 0.into();
+        } else {
+            self.top2.next = self.mirror.read_data.val().get_bit(self.index1.val() & self.lane_mask.val());
+            self.old2.next = self.words.read_data.val();
+        }
+
+        self.flipped.next = self.top2.val() != self.old2.val().get_bit(0);
+        self.high.next = self.old2.val() + self.flipped.val();
+        self.words.write.next = (self.zeroing2.val() || self.own2.val() && self.flipped.val()).to_bits();
+        self.words.write_address.next = self.index2.val();
+        self.words.write_data.next = self.high.val();
+    }
+}

@@ -1,0 +1,194 @@
+//! Decides which clocks are counted.
+
+use super::pc_bits;
+use crate::primitives::*;
+use statsmod_spec::Description;
+use statsmod_spec::registers::{command, core_reg, status, triggers};
+
+/// A sample comes out two clocks after it goes in, with `counted` saying whether it counts.
+#[derive(LogicBlock, Default)]
+pub(super) struct Trigger {
+    pub valid: InputBit,
+    pub pc: Input,
+    pub events: Input,
+    pub halt: InputBit,
+    pub table_clearing: InputBit,
+    pub write: InputBit,
+    pub index: Input<20>,
+    pub data: Input<32>,
+
+    pub counted: OutputBit,
+    pub late_pc: Output,
+    pub late_events: Output,
+    /// High until every sample in flight has drained, after CLEAR and after reset.
+    pub clear: OutputBit,
+    pub busy: OutputBit,
+    pub status: Output<8>,
+    pub elapsed: Output<48>,
+    pub last_pc: Output,
+
+    dropped_bits: Fixed,
+    in_use: Reg<3>,
+    from_pc: Pipe,
+    until_pc: Pipe,
+    limit_low: Pipe<32>,
+    limit_high: Pipe<16>,
+
+    valid1: PipeBit,
+    valid2: PipeBit,
+    halt1: PipeBit,
+    halt2: PipeBit,
+    pc1: Pipe,
+    pc2: Pipe,
+    events1: Pipe,
+    events2: Pipe,
+    at_from: PipeBit,
+    at_until: PipeBit,
+    at_limit: RegBit,
+
+    armed: RegBit,
+    started: RegBit,
+    /// The PC has been somewhere other than FROM, so FROM and UNTIL may be the same address.
+    moved: RegBit,
+    reason: Reg<8>,
+    stopping: Wire<8>,
+    ticking: WireBit,
+    clocks: Pipe<48>,
+    owner: Pipe,
+    clearing: RegBit,
+    /// Runs out when the deepest table's pipeline has drained.
+    draining: Reg<6>,
+}
+
+impl Trigger {
+    pub fn new(design: &Description) -> Self {
+        let (pc, events) = (pc_bits(design), design.events.len());
+        Self {
+            pc: Input::new(pc),
+            events: Input::new(events),
+            late_pc: Output::new(pc),
+            late_events: Output::new(events),
+            last_pc: Output::new(pc),
+            dropped_bits: Fixed::of(32 - pc),
+            from_pc: Pipe::new(pc),
+            until_pc: Pipe::new(pc),
+            pc1: Pipe::new(pc),
+            pc2: Pipe::new(pc),
+            events1: Pipe::new(events),
+            events2: Pipe::new(events),
+            owner: Pipe::new(pc),
+            clearing: RegBit::of(true),
+            draining: Reg::of(63),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Trigger {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.valid1.next = self.valid.val();
+        self.valid2.next = self.valid1.val();
+        self.halt1.next = self.halt.val();
+        self.halt2.next = self.halt1.val();
+        self.pc1.next = self.pc.val();
+        self.pc2.next = self.pc1.val();
+        self.events1.next = self.events.val();
+        self.events2.next = self.events1.val();
+        self.at_from.next = (self.in_use.val() & triggers::USE_FROM).any() && self.pc1.val() == self.from_pc.val();
+        self.at_until.next = (self.in_use.val() & triggers::USE_UNTIL).any() && self.pc1.val() == self.until_pc.val();
+
+        if self.halt2.val() {
+            self.stopping.next = status::HALTED.into();
+        } else if self.valid2.val() && self.at_until.val() && self.moved.val() {
+            self.stopping.next = status::AT_UNTIL.into();
+        } else if self.at_limit.val() {
+            self.stopping.next = status::AT_LIMIT.into();
+        } else {
+            self.stopping.next = 0.into();
+        }
+        self.ticking.next = self.armed.val() && self.valid2.val() && !self.stopping.val().any();
+        self.counted.next = self.ticking.val() && (self.started.val() || self.moved.val() || self.at_from.val());
+
+        self.at_limit.next = false;
+        if self.ticking.val() {
+            self.clocks.next = self.clocks.val() + 1;
+            self.owner.next = self.pc2.val();
+            self.at_limit.next = (self.in_use.val() & triggers::USE_LIMIT).any()
+                && self.clocks.val() == self.limit_high.val() << 32 | self.limit_low.val();
+        }
+        if self.draining.val().any() {
+            self.draining.next = self.draining.val() - 1;
+        } else {
+            self.clearing.next = false;
+        }
+        if self.counted.val() {
+            self.started.next = true;
+            self.draining.next = 63.into();
+            if !self.at_from.val() {
+                self.moved.next = true;
+            }
+        }
+        if self.armed.val() && self.stopping.val().any() {
+            self.armed.next = false;
+            self.reason.next = self.stopping.val();
+        }
+        if self.clearing.val() {
+            self.clocks.next = 0.into();
+            self.owner.next = 0.into();
+            self.started.next = false;
+            self.reason.next = 0.into();
+        }
+
+        if self.write.val() {
+            if self.index.val() == core_reg::TRIGGERS {
+                self.in_use.next = self.data.val();
+            }
+            if self.index.val() == core_reg::FROM {
+                self.from_pc.next = self.data.val() >> self.dropped_bits.val();
+            }
+            if self.index.val() == core_reg::UNTIL {
+                self.until_pc.next = self.data.val() >> self.dropped_bits.val();
+            }
+            if self.index.val() == core_reg::LIMIT_LOW {
+                self.limit_low.next = self.data.val();
+            }
+            if self.index.val() == core_reg::LIMIT_HIGH {
+                self.limit_high.next = self.data.val();
+            }
+            if self.index.val() == core_reg::COMMAND {
+                if self.data.val().get_bits::<3>(0) == command::CLEAR {
+                    self.armed.next = false;
+                    self.clearing.next = true;
+                    self.draining.next = 63.into();
+                } else if self.data.val().get_bits::<3>(0) == command::STOP {
+                    self.armed.next = false;
+                } else if self.data.val().get_bits::<3>(0) == command::ARM
+                    && !(self.armed.val() || self.clearing.val() || self.table_clearing.val())
+                {
+                    self.armed.next = true;
+                    self.started.next = false;
+                    self.moved.next = !(self.in_use.val() & triggers::USE_FROM).any();
+                    self.reason.next = 0.into();
+                }
+            }
+        }
+
+        self.late_pc.next = self.pc2.val();
+        self.late_events.next = self.events2.val();
+        self.clear.next = self.clearing.val();
+        self.busy.next = self.clearing.val() || self.table_clearing.val() || self.draining.val().any();
+        self.elapsed.next = self.clocks.val();
+        self.last_pc.next = self.owner.val();
+        self.status.next = self.reason.val();
+        if self.armed.val() {
+            self.status.next = self.status.val() | status::ARMED;
+        }
+        if self.started.val() {
+            self.status.next = self.status.val() | status::STARTED;
+        }
+        if self.busy.val() {
+            self.status.next = self.status.val() | status::BUSY;
+        }
+    }
+}

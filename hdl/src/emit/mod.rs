@@ -1,0 +1,83 @@
+//! Writes blocks as Verilog-2001.
+//!
+//! rust-hdl's own writer can disagree with the Rust that it translates: literals come out 32 bits
+//! wide, operators lose their grouping, and latches pass its checks. This one takes the same syntax
+//! tree, sizes every operand, and writes each wire as one continuous assignment, so a latch cannot
+//! be written at all.
+//!
+//! A panic here means that a block is wrong, never that a design file is.
+
+mod expr;
+mod lower;
+mod module;
+mod render;
+mod scope;
+#[cfg(test)]
+mod tests;
+
+use crate::primitives::Block;
+use scope::Scope;
+
+/// The modules of a design. Identical ones are written once.
+#[derive(Default)]
+pub(crate) struct Library {
+    /// Each module's name, and its text from the port list on.
+    modules: Vec<(String, String)>,
+    /// How many of them earlier files hold.
+    written: usize,
+}
+
+impl Library {
+    /// Adds `block` as the module `name`, after the modules that it needs.
+    ///
+    /// A block that was added earlier keeps its name when a later one contains it.
+    pub fn add(&mut self, name: &str, block: &dyn Block) {
+        let text = module::write(&Scope::of(name, block), self);
+        self.modules.push((name.into(), text));
+    }
+
+    /// The name of the module with this `text`. A new one is named after `instance`.
+    fn share(&mut self, instance: &str, text: String) -> String {
+        if let Some((name, _)) = self.modules.iter().find(|(_, known)| *known == text) {
+            return name.clone();
+        }
+        let stem = format!("statsmod_{}", instance.split('$').next().unwrap_or(instance));
+        let name = std::iter::once(stem.clone())
+            .chain((2..).map(|number| format!("{stem}_{number}")))
+            .find(|name| self.modules.iter().all(|(taken, _)| taken != name))
+            .expect("the numbers do not run out");
+        self.modules.push((name.clone(), text));
+        name
+    }
+
+    /// A file of the modules added since the last file, under a comment of the given lines.
+    pub fn file(&mut self, comment: &[String]) -> String {
+        let mut text: String = comment.iter().map(|line| format!("// {line}").trim_end().to_owned() + "\n").collect();
+        text.push_str(
+            "//\n// One clock, `clk`. `rst` is synchronous and active high; hold it for at least one clock.\n\n\
+             // Waived because a file holds many modules, so that it is easy to add to a project.\n\
+             /* verilator lint_off DECLFILENAME */\n\
+             // Waived because buses have one width in all designs, and a block reads only the bits it needs.\n\
+             /* verilator lint_off UNUSEDSIGNAL */\n",
+        );
+        for (name, body) in &self.modules[self.written..] {
+            text.push_str(&format!("\nmodule {name} {body}"));
+        }
+        self.written = self.modules.len();
+        text + "\n/* verilator lint_on UNUSEDSIGNAL */\n/* verilator lint_on DECLFILENAME */\n"
+    }
+}
+
+/// A port of a block, as the emitter names it.
+#[derive(Clone, Debug)]
+pub(crate) struct Port {
+    pub name: String,
+    pub width: usize,
+    pub is_input: bool,
+}
+
+/// The ports of `block`, without the clock and the reset.
+pub(crate) fn ports(block: &dyn Block) -> Vec<Port> {
+    let scope = Scope::of("block", block);
+    scope.ports().map(|net| Port { name: net.name(), width: net.width, is_input: net.is_input() }).collect()
+}

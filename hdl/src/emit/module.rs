@@ -1,0 +1,123 @@
+//! Writes one module: ports, declarations, instances, wires and registers.
+
+use super::Library;
+use super::lower::{Clocked, lower};
+use super::render::{Renderer, literal};
+use super::scope::{Net, Scope, plain};
+use crate::primitives::{Verilog, ast::VerilogStatement, role};
+use std::fmt::Write;
+
+/// The module's text from its port list on. The modules of its sub-blocks go into `library`.
+pub(super) fn write(scope: &Scope, library: &mut Library) -> String {
+    let implicit = implicit_ports(scope).map(|name| format!("  input  wire {name}"));
+    let declared = scope.ports().map(|port| {
+        format!("  {} wire {}{}", if port.is_input() { "input " } else { "output" }, range(port.width), port.name())
+    });
+    let ports = implicit.chain(declared).collect::<Vec<_>>().join(",\n");
+    let body = match &scope.body {
+        Verilog::Combinatorial(kernel) => body(scope, kernel, library),
+        Verilog::Custom(text) => text.clone(),
+        _ => panic!("`{}` has no body to write", scope.name),
+    };
+    format!("(\n{ports}\n);\n{body}endmodule\n")
+}
+
+fn implicit_ports(scope: &Scope) -> impl Iterator<Item = &'static str> {
+    [("clk", scope.needs_clock()), ("rst", scope.needs_reset())].into_iter().filter(|port| port.1).map(|port| port.0)
+}
+
+fn range(width: usize) -> String {
+    if width == 1 { String::new() } else { format!("[{}:0] ", width - 1) }
+}
+
+fn body(scope: &Scope, kernel: &[VerilogStatement], library: &mut Library) -> String {
+    let lowered = lower(scope, kernel);
+    let mut renderer = Renderer::new(&scope.name);
+    let (mut declarations, mut logic) = (String::new(), String::new());
+    let mut driven = Vec::new();
+
+    for net in scope.nets.iter().filter(|net| net.width > 0) {
+        if net.role == role::WIRE || net.is_register() {
+            let kind = if net.is_register() { "reg " } else { "wire" };
+            let _ = writeln!(declarations, "  {kind} {}{};{}", range(net.width), net.name(), legend(net));
+        }
+        if matches!(net.role, role::WIRE | role::OUTPUT) {
+            driven.push((net.name(), net.width));
+        }
+    }
+    for child in &scope.children {
+        let instance = plain(&child.name);
+        let mut connections: Vec<String> = implicit_ports(child).map(|name| format!("    .{name}({name})")).collect();
+        for port in child.ports() {
+            let wire = format!("{instance}_{}", port.name());
+            let _ = writeln!(declarations, "  wire {}{wire};", range(port.width));
+            connections.push(format!("    .{}({wire})", port.name()));
+            if port.is_input() {
+                driven.push((wire, port.width));
+            }
+        }
+        let module = match &child.body {
+            Verilog::Blackbox(foreign) => foreign.name.clone(),
+            _ => {
+                let text = write(child, library);
+                library.share(&child.name, text)
+            }
+        };
+        let _ = writeln!(logic, "\n  {module} u_{instance} (\n{}\n  );", connections.join(",\n"));
+    }
+
+    logic.push('\n');
+    for (name, width) in driven {
+        let value = lowered.wires.get(&name).unwrap_or_else(|| panic!("`{}` never assigns `{name}`", scope.name));
+        let _ = writeln!(logic, "  assign {name} = {};", renderer.bare(value, width));
+    }
+    logic += &registers(scope, &lowered.clocked, &mut renderer);
+    for (number, (width, text)) in renderer.temporaries.iter().enumerate() {
+        let _ = writeln!(declarations, "  wire {}term{number} = {text};", range(*width));
+    }
+    declarations + &logic
+}
+
+/// A comment that names the values of a state register.
+fn legend(net: &Net) -> String {
+    let name = |(value, path): (usize, &String)| format!("{value} {}", path.rsplit('$').next().unwrap_or(path));
+    let names: Vec<String> = net.variants.iter().enumerate().map(name).collect();
+    if names.is_empty() { String::new() } else { format!(" // {}", names.join(", ")) }
+}
+
+/// Reset comes last, so that it overrides the kernel for just the registers that have one.
+fn registers(scope: &Scope, clocked: &[Clocked], renderer: &mut Renderer) -> String {
+    let mut text = String::new();
+    statements(&mut text, clocked, 2, renderer);
+    let resets: String = (scope.nets.iter())
+        .filter(|net| net.role == role::REG && net.width > 0)
+        .map(|net| format!("      {} <= {};\n", net.name(), literal(net.initial, net.width)))
+        .collect();
+    if !resets.is_empty() {
+        text += &format!("    if (rst) begin\n{resets}    end\n");
+    }
+    if text.is_empty() { text } else { format!("\n  always @(posedge clk) begin\n{text}  end\n") }
+}
+
+fn statements(text: &mut String, list: &[Clocked], depth: usize, renderer: &mut Renderer) {
+    let indent = "  ".repeat(depth);
+    for statement in list {
+        if let Clocked::Assign(net, value) = statement {
+            let _ = writeln!(text, "{indent}{} <= {};", net.name(), renderer.bare(value, net.width));
+            continue;
+        }
+        text.push_str(&indent);
+        let mut rest = std::slice::from_ref(statement);
+        while let [Clocked::If(condition, then, otherwise)] = rest {
+            let _ = writeln!(text, "if ({}) begin", renderer.bare(condition, 1));
+            statements(text, then, depth + 1, renderer);
+            let _ = write!(text, "{indent}end{}", if otherwise.is_empty() { "\n" } else { " else " });
+            rest = otherwise;
+        }
+        if !rest.is_empty() {
+            text.push_str("begin\n");
+            statements(text, rest, depth + 1, renderer);
+            let _ = writeln!(text, "{indent}end");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The link: frames in from the host, register accesses out.
+//!
+//! ```text
+//! UART -> Unstuffer -> Inbox -> Engine -> Sealer -> Stuffer -> UART
+//!                                 |
+//!                            register bus
+//! ```
+//!
+//! A stream moves one item in a clock in which `valid` and `ready` are both high. An item is a byte,
+//! or with `ends` high, the end of a frame.
+
+mod crc;
+mod engine;
+mod inbox;
+mod sealer;
+mod stuffing;
+mod uart;
+
+use crate::primitives::*;
+use engine::Engine;
+use inbox::Inbox;
+use sealer::Sealer;
+use statsmod_spec::Design;
+use stuffing::{Stuffer, Unstuffer};
+use uart::{Receiver, Transmitter};
+
+/// The master's side of a [`RegisterPort`](crate::core::RegisterPort), with the unit in the address.
+#[derive(LogicBlock, Default)]
+pub(crate) struct RegisterMaster {
+    pub start: OutputBit,
+    pub write: OutputBit,
+    pub address: Output<32>,
+    pub write_data: Output<32>,
+    pub done: InputBit,
+    pub read_data: Input<64>,
+}
+bundle!(RegisterMaster);
+
+/// Lets a simulator hand over the UART's bytes whole, which saves ten bit times on each.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Shortcut {
+    pub used: InputBit,
+    pub rx_valid: InputBit,
+    pub rx_data: Input<8>,
+    pub tx_valid: OutputBit,
+    pub tx_data: Output<8>,
+    /// Nothing will happen until the next byte comes.
+    pub idle: OutputBit,
+}
+bundle!(Shortcut);
+
+#[derive(LogicBlock, Default)]
+pub(crate) struct Link {
+    pub uart_rx: InputBit,
+    pub uart_tx: OutputBit,
+    pub bus: RegisterMaster,
+    pub shortcut: Optional<Shortcut>,
+
+    receiver: Receiver,
+    unstuffer: Unstuffer,
+    inbox: Inbox,
+    engine: Engine,
+    sealer: Sealer,
+    stuffer: Stuffer,
+    transmitter: Transmitter,
+}
+
+impl Link {
+    pub fn new(design: &Design, shortcut: bool) -> Self {
+        let clocks_per_bit = design.uart.unwrap_or_default().clocks_per_bit(design.clock_hz);
+        Self {
+            shortcut: Optional::new(shortcut.then(Shortcut::default)),
+            receiver: Receiver::new(clocks_per_bit),
+            inbox: Inbox::new(),
+            sealer: Sealer::new(),
+            stuffer: Stuffer::new(),
+            transmitter: Transmitter::new(clocks_per_bit),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Link {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.receiver.line.next = self.uart_rx.val();
+        if self.shortcut.used.val() {
+            self.unstuffer.in_valid.next = self.shortcut.rx_valid.val();
+            self.unstuffer.in_data.next = self.shortcut.rx_data.val();
+        } else {
+            self.unstuffer.in_valid.next = self.receiver.valid.val();
+            self.unstuffer.in_data.next = self.receiver.data.val();
+        }
+        self.inbox.in_valid.next = self.unstuffer.valid.val();
+        self.inbox.in_ends.next = self.unstuffer.ends.val();
+        self.inbox.in_data.next = self.unstuffer.data.val();
+
+        self.engine.in_valid.next = self.inbox.valid.val();
+        self.engine.in_ends.next = self.inbox.ends.val();
+        self.engine.in_data.next = self.inbox.data.val();
+        self.inbox.ready.next = self.engine.in_ready.val();
+        Bundles::join(&mut self.bus, &mut self.engine.bus);
+
+        self.sealer.in_valid.next = self.engine.valid.val();
+        self.sealer.in_ends.next = self.engine.ends.val();
+        self.sealer.in_data.next = self.engine.data.val();
+        self.engine.ready.next = self.sealer.in_ready.val();
+        self.stuffer.in_valid.next = self.sealer.valid.val();
+        self.stuffer.in_ends.next = self.sealer.ends.val();
+        self.stuffer.in_data.next = self.sealer.data.val();
+        self.sealer.ready.next = self.stuffer.in_ready.val();
+
+        self.transmitter.valid.next = self.stuffer.valid.val() && !self.shortcut.used.val();
+        self.transmitter.data.next = self.stuffer.data.val();
+        self.stuffer.ready.next = self.transmitter.ready.val();
+        self.uart_tx.next = self.transmitter.line.val();
+        self.shortcut.tx_valid.next = self.stuffer.valid.val() && self.shortcut.used.val();
+        self.shortcut.tx_data.next = self.stuffer.data.val();
+        self.shortcut.idle.next = self.engine.in_ready.val()
+            && !self.inbox.valid.val()
+            && !self.stuffer.valid.val()
+            && self.transmitter.ready.val();
+    }
+}

@@ -1,0 +1,45 @@
+//! The thin layer between our blocks and rust-hdl.
+//!
+//! Blocks are `#[derive(LogicBlock)]` structs with `#[hdl_gen]` kernels. Three things differ from
+//! stock rust-hdl:
+//!
+//! - Every number is a 64-bit [`Word`], and each net keeps as many bits as it was given at run time.
+//! - A register is a net: `.val()` is what it holds and `.next` what it takes at the clock. It
+//!   keeps its value unless assigned.
+//! - The clock and the synchronous reset are implicit. The emitter adds them where they are needed.
+
+mod compose;
+mod delay;
+mod net;
+mod ram;
+mod word;
+
+pub(crate) use compose::{Bundles, Optional, bundle};
+pub(crate) use delay::Delay;
+pub(crate) use net::*;
+pub(crate) use ram::Ram;
+pub(crate) use rust_hdl_core::prelude::{
+    Bits, BlackBox, Block, Logic, LogicBlock, LogicState, ToBits, TypeDescriptor, TypeKind, VCDValue, Verilog,
+    VerilogLiteral, ast, block, clog2, hdl_gen, logic, probe, synth, synth::Synth, type_descriptor,
+};
+pub(crate) use word::{BitToWord, Word};
+
+/// The width of an index into `count` things.
+pub(crate) fn index_bits(count: usize) -> usize {
+    count.next_power_of_two().ilog2() as usize
+}
+
+/// The width that holds `value`.
+pub(crate) fn value_bits(value: u64) -> usize {
+    (u64::BITS - value.leading_zeros()) as usize
+}
+
+/// A word whose low `bits` bits are set.
+pub(crate) fn ones(bits: usize) -> u64 {
+    u64::MAX.checked_shr(64 - bits.min(64) as u32).unwrap_or(0)
+}
+
+/// `count` blocks or nets, each made from its position.
+pub(crate) fn many<T>(count: usize, make: impl FnMut(usize) -> T) -> Vec<T> {
+    (0..count).map(make).collect()
+}

@@ -1,0 +1,168 @@
+//! The reference SoC: a CPU, RAM, a timer and a console, with the core and the link beside them.
+//!
+//! Nothing that the CPU sees depends on the core, the link or the host. They reach the RAM only
+//! while the CPU is held in reset.
+
+mod memory;
+mod peripherals;
+mod supervisor;
+
+use crate::core::Core;
+use crate::cpu::Socket;
+use crate::link::{Link, Shortcut};
+use crate::primitives::*;
+use memory::Memory;
+use peripherals::Peripherals;
+use statsmod_spec::registers::{memory_map, unit};
+use statsmod_spec::{Design, design};
+use supervisor::Supervisor;
+
+/// The CPU's bus, for a simulator to watch.
+#[derive(LogicBlock, Default)]
+struct Monitor {
+    running: OutputBit,
+    request: OutputBit,
+    ack: OutputBit,
+    write: OutputBit,
+    address: Output<32>,
+    data: Output<32>,
+}
+bundle!(Monitor);
+
+/// A word on the bus takes two clocks and the wait states.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Soc {
+    uart_rx: InputBit,
+    uart_tx: OutputBit,
+    shortcut: Optional<Shortcut>,
+    monitor: Optional<Monitor>,
+
+    processor: Optional<Socket>,
+    memory: Memory,
+    peripherals: Peripherals,
+    supervisor: Supervisor,
+    profiler: Core,
+    link: Link,
+
+    wait_states: Fixed,
+    ram_words: Fixed,
+    waited: Pipe,
+    ack: PipeBit,
+    from_ram: PipeBit,
+    /// The clock in which a request takes effect. `ack` follows.
+    access: WireBit,
+    ram_word: Wire<30>,
+    in_ram: WireBit,
+    unit: Wire<32>,
+    answered: RegBit,
+}
+
+impl Soc {
+    pub fn new(design: &Design, size: design::Soc, processor: Box<dyn Block>, simulated: bool) -> Self {
+        let words = size.ram_kib * 256;
+        Self {
+            shortcut: Optional::new(simulated.then(Shortcut::default)),
+            monitor: Optional::new(simulated.then(Monitor::default)),
+            processor: Optional::standing_for(Some(processor)),
+            memory: Memory::new(words),
+            peripherals: Peripherals::default(),
+            supervisor: Supervisor::new(size),
+            profiler: Core::new(&design.description()),
+            link: Link::new(design, simulated),
+            wait_states: Fixed::of(size.wait_states),
+            ram_words: Fixed::of(words),
+            waited: Pipe::new(value_bits(size.wait_states as u64)),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Soc {
+    #[hdl_gen]
+    fn update(&mut self) {
+        // The CPU's bus.
+        self.processor.held.next = !self.supervisor.running.val();
+        self.processor.entry.next = self.supervisor.entry.val();
+        self.processor.timer_interrupt.next = self.peripherals.interrupt.val();
+        self.access.next = self.supervisor.running.val()
+            && self.processor.bus.request.val()
+            && !self.ack.val()
+            && self.waited.val() == self.wait_states.val();
+        if self.supervisor.running.val() && self.processor.bus.request.val() && !self.ack.val() {
+            self.waited.next = self.waited.val() + 1;
+        } else {
+            self.waited.next = 0.into();
+        }
+        self.ack.next = self.access.val();
+        self.ram_word.next = self.processor.bus.address.val() ^ memory_map::RAM >> 2;
+        self.in_ram.next = self.ram_word.val() < self.ram_words.val();
+        self.from_ram.next = self.in_ram.val();
+        self.processor.bus.ack.next = self.ack.val();
+        if self.from_ram.val() {
+            self.processor.bus.read_data.next = self.memory.read_data.val();
+        } else {
+            self.processor.bus.read_data.next = self.peripherals.read_data.val();
+        }
+
+        self.memory.running.next = self.supervisor.running.val();
+        self.memory.access.next = self.access.val() && self.in_ram.val();
+        self.memory.write.next = self.processor.bus.write.val();
+        self.memory.address.next = self.ram_word.val();
+        self.memory.select.next = self.processor.bus.select.val();
+        self.memory.write_data.next = self.processor.bus.write_data.val();
+        self.memory.wipe.next = self.supervisor.wipe.val();
+
+        self.peripherals.running.next = self.supervisor.running.val();
+        self.peripherals.access.next = self.access.val() && !self.in_ram.val();
+        self.peripherals.write.next = self.processor.bus.write.val();
+        self.peripherals.address.next = self.processor.bus.address.val() << 2;
+        self.peripherals.write_data.next = self.processor.bus.write_data.val();
+
+        // Those who only listen.
+        Bundles::join(&mut self.supervisor.notice, &mut self.peripherals.notice);
+        self.supervisor.wiping.next = self.memory.wiping.val();
+        self.supervisor.pc.next = self.processor.sample.pc.val();
+        self.supervisor.retired.next = self.processor.sample.valid.val() && self.processor.sample.retired.val();
+        self.supervisor.trapped.next = self.processor.sample.valid.val() && self.processor.sample.trapped.val();
+        self.profiler.valid.next = self.processor.sample.valid.val();
+        self.profiler.pc.next = self.processor.sample.pc.val();
+        self.profiler.events.next = self.processor.sample.events.val();
+        self.profiler.halt.next = self.supervisor.ended.val();
+
+        // The host's bus.
+        self.link.uart_rx.next = self.uart_rx.val();
+        self.uart_tx.next = self.link.uart_tx.val();
+        self.unit.next = self.link.bus.address.val() >> 24 << 24;
+        Bundles::join(&mut self.profiler.bus, &mut self.link.bus);
+        self.profiler.bus.start.next = self.link.bus.start.val() && self.unit.val() == unit::CORE;
+        self.supervisor.host_start.next = self.link.bus.start.val() && self.unit.val() == unit::SOC;
+        self.supervisor.host_write.next = self.link.bus.write.val();
+        self.supervisor.host_address.next = self.link.bus.address.val();
+        self.supervisor.host_data.next = self.link.bus.write_data.val();
+        self.memory.host_start.next = self.link.bus.start.val() && self.unit.val() >> 28 == unit::MEMORY >> 28;
+        self.memory.host_write.next = self.link.bus.write.val();
+        self.memory.host_address.next = self.link.bus.address.val();
+        self.memory.host_data.next = self.link.bus.write_data.val();
+        self.answered.next = self.link.bus.start.val() && self.unit.val() != unit::CORE;
+        self.link.bus.done.next = self.answered.val() || self.profiler.bus.done.val();
+        if self.unit.val() == unit::SOC {
+            self.link.bus.read_data.next = self.supervisor.host_read_data.val();
+        } else if self.unit.val() != unit::CORE {
+            self.link.bus.read_data.next = self.memory.host_read_data.val();
+        }
+
+        Bundles::join(&mut self.shortcut, &mut self.link.shortcut);
+        self.shortcut.idle.next = self.link.shortcut.idle.val()
+            && !(self.supervisor.running.val() || self.memory.wiping.val() || self.profiler.busy.val());
+        self.monitor.running.next = self.supervisor.running.val();
+        self.monitor.request.next = self.processor.bus.request.val();
+        self.monitor.ack.next = self.ack.val();
+        self.monitor.write.next = self.processor.bus.write.val();
+        self.monitor.address.next = self.processor.bus.address.val() << 2;
+        if self.processor.bus.write.val() {
+            self.monitor.data.next = self.processor.bus.write_data.val();
+        } else {
+            self.monitor.data.next = self.processor.bus.read_data.val();
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The host's hold on the CPU: reset, the console's ring, and why a program ended.
+
+use super::peripherals::Notice;
+use crate::primitives::*;
+use statsmod_spec::design;
+use statsmod_spec::registers::{memory_map, soc_reg, soc_status};
+
+/// The host's reads take one clock.
+#[derive(LogicBlock, Default)]
+pub(super) struct Supervisor {
+    pub host_start: InputBit,
+    pub host_write: InputBit,
+    pub host_address: Input<24>,
+    pub host_data: Input<32>,
+    pub host_read_data: Output<32>,
+
+    pub notice: Notice<{ role::INPUT }>,
+    pub pc: Input<32>,
+    pub retired: InputBit,
+    pub trapped: InputBit,
+    pub wiping: InputBit,
+    pub running: OutputBit,
+    pub entry: Output<32>,
+    pub wipe: OutputBit,
+    pub ended: OutputBit,
+
+    console: Ram,
+    ram_bytes: Fixed,
+    /// The bits of STATUS that stay set.
+    flags: Reg<8>,
+    released: RegBit,
+    /// One clock late, like the tap's samples, so that the CPU's last clock is counted.
+    had_ended: RegBit,
+    start_pc: Pipe<32>,
+    code: Pipe<32>,
+    trap_pc: Pipe<32>,
+    stray: Pipe<32>,
+    printed: Reg<32>,
+    previous_pc: Pipe<32>,
+    repeats: Reg<8>,
+    in_ram: WireBit,
+    ending: Wire<8>,
+    noted: Wire<8>,
+    register: Pipe<32>,
+    reads_console: WireBit,
+}
+
+impl Supervisor {
+    pub fn new(size: design::Soc) -> Self {
+        Self {
+            console: Ram::new(size.console_bytes as usize, 8),
+            ram_bytes: Fixed::of(size.ram_kib * 1024),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Supervisor {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.running.next = self.released.val();
+        self.entry.next = self.start_pc.val();
+        self.ended.next = self.had_ended.val();
+        self.had_ended.next = self.flags.val() >= soc_status::EXITED;
+        self.in_ram.next = self.pc.val() ^ memory_map::RAM < self.ram_bytes.val();
+
+        self.console.write.next = self.notice.printed.val().to_bits();
+        self.console.write_address.next = self.printed.val();
+        self.console.write_data.next = self.notice.value.val();
+        if self.notice.printed.val() {
+            self.printed.next = self.printed.val() + 1;
+        }
+
+        if self.notice.exited.val() {
+            self.ending.next = soc_status::EXITED.into();
+        } else if self.notice.faulted.val() {
+            self.ending.next = soc_status::FAULTED.into();
+        } else if (self.retired.val() || self.trapped.val()) && !self.in_ram.val() {
+            self.ending.next = soc_status::LOST.into();
+        } else if self.repeats.val() == 255 {
+            self.ending.next = soc_status::STUCK.into();
+        } else {
+            self.ending.next = 0.into();
+        }
+        self.noted.next = self.flags.val() | self.ending.val();
+        if self.released.val() {
+            if self.trapped.val() && self.in_ram.val() {
+                self.noted.next = self.noted.val() | soc_status::TRAPPED;
+                self.trap_pc.next = self.pc.val();
+            }
+            if self.notice.strayed.val() && !(self.flags.val() & soc_status::STRAYED).any() {
+                self.noted.next = self.noted.val() | soc_status::STRAYED;
+                self.stray.next = self.notice.value.val();
+            }
+            self.flags.next = self.noted.val();
+            if self.ending.val().any() {
+                self.released.next = false;
+                self.code.next = self.notice.value.val();
+            }
+            if self.retired.val() {
+                self.previous_pc.next = self.pc.val();
+                if self.pc.val() == self.previous_pc.val() && !self.notice.alarm_set.val() {
+                    self.repeats.next = self.repeats.val() + 1;
+                } else {
+                    self.repeats.next = 0.into();
+                }
+            }
+        } else {
+            self.previous_pc.next = 0.into();
+            self.repeats.next = 0.into();
+        }
+
+        self.wipe.next = self.host_start.val()
+            && self.host_write.val()
+            && self.host_address.val() == soc_reg::WIPE
+            && !self.released.val();
+        self.reads_console.next = self.host_address.val() >> 20 == soc_reg::CONSOLE >> 20;
+        self.console.read.next = self.host_start.val();
+        self.console.read_address.next = self.host_address.val();
+        if self.reads_console.val() {
+            self.host_read_data.next = self.console.read_data.val();
+        } else {
+            self.host_read_data.next = self.register.val();
+        }
+        if self.host_start.val() && self.host_write.val() {
+            if self.host_address.val() == soc_reg::ENTRY {
+                self.start_pc.next = self.host_data.val();
+            } else if self.host_address.val() == soc_reg::RUN && !self.host_data.val().get_bit(0) {
+                self.released.next = false;
+                self.flags.next = 0.into();
+                self.printed.next = 0.into();
+            } else if self.host_address.val() == soc_reg::RUN
+                && !self.ended.val()
+                && !self.wiping.val()
+                && !self.released.val()
+            {
+                self.released.next = true;
+                self.printed.next = 0.into();
+            }
+        } else if self.host_start.val() {
+            if self.host_address.val() == soc_reg::STATUS {
+                self.register.next = self.flags.val() | self.wiping.val().to_bits() << 1 | self.released.val();
+            } else if self.host_address.val() == soc_reg::CODE {
+                self.register.next = self.code.val();
+            } else if self.host_address.val() == soc_reg::TRAP_PC {
+                self.register.next = self.trap_pc.val();
+            } else if self.host_address.val() == soc_reg::STRAY_ADDRESS {
+                self.register.next = self.stray.val();
+            } else if self.host_address.val() == soc_reg::CONSOLE_COUNT {
+                self.register.next = self.printed.val();
+            } else {
+                self.register.next = 0.into();
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Taps: one small adapter for each CPU, which says who owns each clock and what happened in it.
+
+pub(crate) mod vexriscv;
+
+use crate::primitives::*;
+
+/// What a tap gives in every clock. The events belong to `pc`.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Sample {
+    /// The CPU is out of reset.
+    pub valid: OutputBit,
+    pub pc: Output<32>,
+    pub events: Output,
+    /// An instruction retired. The SoC uses this and `trapped` to notice a program that is lost.
+    pub retired: OutputBit,
+    pub trapped: OutputBit,
+}
+bundle!(Sample);
+
+impl Sample {
+    pub fn new(events: usize) -> Self {
+        Self { events: Output::new(events), ..Self::default() }
+    }
+}
+
+/// Lists what a tap listens to, as `field: type[width] = "name inside the CPU"`.
+macro_rules! signals {
+    ($($field:ident: $kind:ident[$width:literal] = $inner:literal,)+) => {
+        /// The CPU's signals: outputs of the CPU, and inputs of the tap.
+        #[derive(LogicBlock, Default)]
+        pub(crate) struct Signals<const ROLE: char> {
+            $(pub $field: Net<ROLE, $kind, $width>,)+
+        }
+        impl<const ROLE: char> Logic for Signals<ROLE> {
+            fn update(&mut self) {}
+        }
+
+        impl<const ROLE: char> logic::LogicJoin for Signals<ROLE> {}
+
+        /// Each field of [`Signals`], and its name inside the CPU.
+        pub(crate) const SIGNALS: &[(&str, &str)] = &[$((stringify!($field), $inner)),+];
+    };
+}
+use signals;

@@ -1,0 +1,232 @@
+//! The tap for VexRiscv's `Full` variant.
+//!
+//! A clock is judged at the last stage. Every empty slot of the pipeline carries the reason why it
+//! is empty, and the reason travels with it, so a stall is charged when it costs a retirement and
+//! never twice.
+
+use super::{Sample, signals};
+use crate::primitives::*;
+use statsmod_spec::events::shared;
+
+signals! {
+    fetch_misses: bool[1] = "IBusCachedPlugin_cache_io_cpu_fill_valid",
+    jumps: bool[1] = "IBusCachedPlugin_jump_pcLoad_valid",
+    jump_target: Word[32] = "IBusCachedPlugin_jump_pcLoad_payload",
+    decode_valid: bool[1] = "decode_arbitration_isValid",
+    decode_fires: bool[1] = "decode_arbitration_isFiring",
+    decode_flushes: bool[1] = "decode_arbitration_flushNext",
+    decode_hazard: bool[1] = "when_HazardSimplePlugin_l113",
+    decode_pc: Word[32] = "decode_PC",
+    execute_valid: bool[1] = "execute_arbitration_isValid",
+    execute_faulted: bool[1] = "CsrPlugin_exceptionPortCtrl_exceptionValidsRegs_execute",
+    execute_stuck: bool[1] = "execute_arbitration_isStuck",
+    execute_flushes: bool[1] = "execute_arbitration_flushNext",
+    execute_cache_halts: bool[1] = "when_DBusCachedPlugin_l343",
+    execute_taken: bool[1] = "execute_BRANCH_COND_RESULT",
+    execute_pc: Word[32] = "execute_PC",
+    memory_valid: bool[1] = "memory_arbitration_isValid",
+    memory_faulted: bool[1] = "CsrPlugin_exceptionPortCtrl_exceptionValidsRegs_memory",
+    memory_stuck: bool[1] = "memory_arbitration_isStuck",
+    memory_flushes: bool[1] = "memory_arbitration_flushNext",
+    memory_pc: Word[32] = "memory_PC",
+    last_valid: bool[1] = "lastStageIsValid",
+    last_fires: bool[1] = "lastStageIsFiring",
+    last_faulted: bool[1] = "CsrPlugin_exceptionPortCtrl_exceptionValids_writeBack",
+    last_stuck: bool[1] = "writeBack_arbitration_isStuck",
+    last_flushes: bool[1] = "writeBack_arbitration_flushNext",
+    last_replays: bool[1] = "DBusCachedPlugin_redoBranch_valid",
+    last_accesses: bool[1] = "writeBack_MEMORY_ENABLE",
+    last_stores: bool[1] = "writeBack_MEMORY_WR",
+    last_pc: Word[32] = "lastStagePc",
+    refilling: bool[1] = "dataCache_1_io_cpu_execute_refilling",
+    exception: bool[1] = "CsrPlugin_hadException",
+    interrupted: bool[1] = "CsrPlugin_interruptJump",
+}
+
+/// Why a slot holds no instruction.
+#[derive(LogicState, Clone, Copy, Debug, PartialEq)]
+enum Gap {
+    Icache,
+    Dcache,
+    Hazard,
+    Divider,
+    /// The instruction before it redirected the CPU, and owns it.
+    Flush,
+    /// The pipeline empties for an interrupt.
+    Drain,
+}
+
+impl Narrow for Gap {}
+
+/// Its output is one clock behind the CPU.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Tap {
+    pub held: InputBit,
+    pub entry: Input<32>,
+    pub cpu: Signals<{ role::INPUT }>,
+    pub bus_busy: InputBit,
+    pub bus_read: InputBit,
+    pub bus_wrote: InputBit,
+    pub sample: Sample,
+
+    decode_gap: RegOf<Gap>,
+    execute_gap: RegOf<Gap>,
+    memory_gap: RegOf<Gap>,
+    last_gap: RegOf<Gap>,
+    flush_gap: WireOf<Gap>,
+    /// The next instruction that decode will see.
+    coming_pc: Pipe<32>,
+    /// Instruction misses wait here for a slot, and are counted when it reaches the last stage.
+    misses: Pipe<2>,
+    execute_missed: PipeBit,
+    memory_missed: PipeBit,
+    last_missed: PipeBit,
+    memory_taken: PipeBit,
+    last_taken: PipeBit,
+    was_refilling: PipeBit,
+
+    faulting: WireBit,
+    stall: WireOf<Gap>,
+    stalled: WireBit,
+    running: RegBit,
+    owner: Pipe<32>,
+    happened: Pipe<16>,
+}
+
+impl Tap {
+    pub fn new() -> Self {
+        Self { sample: Sample::new(16), ..Self::default() }
+    }
+}
+
+impl Logic for Tap {
+    #[hdl_gen]
+    fn update(&mut self) {
+        // The gaps move down the pipeline.
+        if self.cpu.fetch_misses.val() || self.cpu.decode_valid.val() {
+            self.decode_gap.next = Gap::Icache;
+        }
+        self.misses.next = self.misses.val() + self.cpu.fetch_misses.val();
+        if !self.cpu.execute_stuck.val() {
+            if self.cpu.decode_valid.val() && self.cpu.decode_hazard.val() {
+                self.execute_gap.next = Gap::Hazard;
+            } else if self.cpu.decode_valid.val() {
+                self.execute_gap.next = Gap::Drain;
+            } else if self.cpu.fetch_misses.val() {
+                self.execute_gap.next = Gap::Icache;
+            } else {
+                self.execute_gap.next = self.decode_gap.val();
+            }
+            self.execute_missed.next = self.misses.val().any() || self.cpu.fetch_misses.val();
+            self.misses.next = self.misses.val() - (self.misses.val().any() && !self.cpu.fetch_misses.val());
+        }
+        if !self.cpu.memory_stuck.val() {
+            if !self.cpu.execute_stuck.val() {
+                self.memory_gap.next = self.execute_gap.val();
+            } else if self.cpu.refilling.val() || self.cpu.execute_cache_halts.val() {
+                self.memory_gap.next = Gap::Dcache;
+            } else {
+                self.memory_gap.next = Gap::Hazard;
+            }
+            self.memory_missed.next = self.execute_missed.val() && !self.cpu.execute_stuck.val();
+            self.memory_taken.next = self.cpu.execute_taken.val();
+        }
+        self.last_missed.next = self.memory_missed.val() && !self.cpu.memory_stuck.val();
+        if !self.cpu.last_stuck.val() {
+            if self.cpu.memory_stuck.val() {
+                self.last_gap.next = Gap::Divider;
+            } else {
+                self.last_gap.next = self.memory_gap.val();
+            }
+            self.last_taken.next = self.memory_taken.val();
+        }
+
+        // A redirect empties every younger slot.
+        if self.cpu.last_replays.val() {
+            self.flush_gap.next = Gap::Dcache;
+        } else {
+            self.flush_gap.next = Gap::Flush;
+        }
+        if self.cpu.decode_flushes.val() {
+            self.decode_gap.next = Gap::Flush;
+        }
+        if self.cpu.execute_flushes.val() || self.cpu.memory_flushes.val() || self.cpu.last_flushes.val() {
+            self.decode_gap.next = self.flush_gap.val();
+            self.execute_gap.next = self.flush_gap.val();
+        }
+        if self.cpu.memory_flushes.val() || self.cpu.last_flushes.val() {
+            self.memory_gap.next = self.flush_gap.val();
+        }
+        if self.cpu.last_flushes.val() {
+            self.last_gap.next = self.flush_gap.val();
+        }
+        if self.cpu.jumps.val() {
+            self.coming_pc.next = self.cpu.jump_target.val();
+        } else if self.cpu.decode_fires.val() {
+            self.coming_pc.next = self.cpu.decode_pc.val() + 4;
+        }
+
+        // The owner of this clock, and what it was spent on.
+        self.faulting.next = self.cpu.last_faulted.val() || self.cpu.exception.val();
+        self.stalled.next = !self.cpu.last_fires.val();
+        if self.faulting.val() || self.cpu.interrupted.val() {
+            self.stall.next = Gap::Drain;
+        } else if self.cpu.last_valid.val() {
+            self.stall.next = Gap::Dcache;
+        } else {
+            self.stall.next = self.last_gap.val();
+        }
+        if self.cpu.last_valid.val() || self.faulting.val() {
+            self.owner.next = self.cpu.last_pc.val();
+        } else if self.stall.val() != Gap::Flush {
+            if self.cpu.memory_valid.val() || self.cpu.memory_faulted.val() {
+                self.owner.next = self.cpu.memory_pc.val();
+            } else if self.cpu.execute_valid.val() || self.cpu.execute_faulted.val() {
+                self.owner.next = self.cpu.execute_pc.val();
+            } else if self.cpu.decode_valid.val() {
+                self.owner.next = self.cpu.decode_pc.val();
+            } else {
+                self.owner.next = self.coming_pc.val();
+            }
+        }
+        self.was_refilling.next = self.cpu.refilling.val();
+        self.running.next = !self.held.val();
+        self.happened.next = true.to_bits() << shared::CYCLES
+            | self.cpu.last_fires.val().to_bits() << shared::INSTRUCTIONS
+            | (self.cpu.last_fires.val() && self.cpu.last_accesses.val() && !self.cpu.last_stores.val()).to_bits()
+                << shared::LOADS
+            | (self.cpu.last_fires.val() && self.cpu.last_accesses.val() && self.cpu.last_stores.val()).to_bits()
+                << shared::STORES
+            | (self.cpu.last_fires.val() && self.last_taken.val()).to_bits() << shared::BRANCHES_TAKEN
+            | (self.cpu.exception.val() || self.cpu.interrupted.val()).to_bits() << shared::TRAPS
+            | self.last_missed.val().to_bits() << shared::ICACHE_MISSES
+            | (self.cpu.refilling.val() && !self.was_refilling.val()).to_bits() << shared::DCACHE_MISSES
+            | (self.stalled.val() && self.stall.val() == Gap::Icache).to_bits() << shared::ICACHE_STALLS
+            | (self.stalled.val() && self.stall.val() == Gap::Dcache).to_bits() << shared::DCACHE_STALLS
+            | (self.stalled.val() && self.stall.val() == Gap::Hazard).to_bits() << shared::HAZARD_STALLS
+            | (self.stalled.val() && self.stall.val() == Gap::Divider).to_bits() << shared::MULDIV_STALLS
+            | (self.stalled.val() && (self.stall.val() == Gap::Flush || self.stall.val() == Gap::Drain)).to_bits()
+                << shared::FLUSH_CYCLES
+            | self.bus_busy.val().to_bits() << shared::BUS_BUSY
+            | self.bus_read.val().to_bits() << shared::BUS_READS
+            | self.bus_wrote.val().to_bits() << shared::BUS_WRITES;
+
+        if self.held.val() {
+            self.decode_gap.next = Gap::Icache;
+            self.execute_gap.next = Gap::Icache;
+            self.memory_gap.next = Gap::Icache;
+            self.last_gap.next = Gap::Icache;
+            self.coming_pc.next = self.entry.val();
+            self.misses.next = 0.into();
+            self.execute_missed.next = false;
+            self.memory_missed.next = false;
+            self.last_missed.next = false;
+        }
+
+        self.sample.valid.next = self.running.val();
+        self.sample.pc.next = self.owner.val();
+        self.sample.events.next = self.happened.val();
+        self.sample.retired.next = self.happened.val().get_bit(shared::INSTRUCTIONS);
+        self.sample.trapped.next = self.happened.val().get_bit(shared::TRAPS);
+    }
+}

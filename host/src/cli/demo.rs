@@ -1,0 +1,53 @@
+//! `statsmod demo`.
+
+use crate::board::Board;
+use crate::profile::measure;
+use crate::report::Look;
+use crate::terminal::Terminal;
+use anyhow::{Result, ensure};
+use statsmod::flow::Linpack;
+use statsmod::program::Program;
+use statsmod::run::{MOST_CYCLES, Options};
+use statsmod::{Cycles, files};
+use std::path::PathBuf;
+
+/// It fits a board with 32 KiB, and runs for about ten seconds in a simulator.
+const DEFAULT: Linpack = Linpack { order: 40, repeats: 2 };
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Solve one system of this order. The classic size is 100
+    #[arg(short = 'n', long, value_parser = clap::value_parser!(u32).range(2..=1000))]
+    order: Option<u32>,
+    /// Save the profile here, as JSON
+    #[arg(short, long, value_name = "PROFILE.json")]
+    output: Option<PathBuf>,
+    /// Save the program here, to profile it in other ways
+    #[arg(long, value_name = "FILE")]
+    elf: Option<PathBuf>,
+    #[command(flatten)]
+    look: Look,
+    #[command(flatten)]
+    board: Board,
+}
+
+impl Arguments {
+    pub async fn run(self, terminal: &Terminal) -> Result<()> {
+        let linpack = self.order.map_or(DEFAULT, |order| Linpack { order, repeats: 1 });
+        let design = self.board.design()?;
+        terminal.step(&format!("Building Linpack of order {}", linpack.order));
+        let elf = terminal.interruptible(linpack.build(&design)).await?;
+        self.elf.map(|path| files::write(&path, &elf)).transpose()?;
+        let program = Program::parse("linpack.elf", &elf)?;
+        // Far more than the slowest CPU and memory need for each multiply and add.
+        let max_cycles =
+            Cycles(100_000 * u64::from(linpack.repeats) * u64::from(linpack.order + 10).pow(3)).min(MOST_CYCLES);
+        let options = Options { max_cycles, ..Options::for_functions(program.functions().to_vec()) };
+        let profile = measure(terminal, &self.board, &program, &options, self.output.as_deref(), &self.look).await?;
+        ensure!(
+            profile.origin.exit_status == Some(0),
+            "Linpack got the wrong answer; check the CPU and the design's timing"
+        );
+        Ok(())
+    }
+}

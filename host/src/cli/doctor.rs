@@ -1,0 +1,77 @@
+//! `statsmod doctor`.
+
+use crate::board::Board;
+use crate::terminal::{Terminal, print};
+use anyhow::{Result, ensure};
+use statsmod::Description;
+use statsmod::flow::{self, FlowError, Tool};
+use statsmod::report::printable;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    board: Board,
+}
+
+fn finding(verdict: &str, subject: &str, detail: &str) -> Result<()> {
+    print(&format!("{verdict:<8} {subject:<14} {}\n", printable(detail)))
+}
+
+impl Arguments {
+    pub async fn run(self, terminal: &Terminal) -> Result<()> {
+        if self.board.device.is_some() {
+            let device = self.board.open(terminal).await?;
+            terminal.settle();
+            finding("ok", "link", device.name())?;
+            describe(device.description())?;
+            return Ok(device.close().await?);
+        }
+        let mut missing = Vec::new();
+        for tool in Tool::ALL {
+            match tool.version().await {
+                Ok(version) => finding("ok", tool.name, &version)?,
+                Err(error) => {
+                    let (verdict, detail) = match error {
+                        FlowError::Missing(_) => ("missing", format!("needed for {}: {}", tool.purpose, tool.install)),
+                        broken => ("broken", broken.to_string()),
+                    };
+                    finding(verdict, tool.name, &detail)?;
+                    missing.push(tool.name);
+                }
+            }
+        }
+        let cpu = flow::VEXRISCV;
+        finding(
+            if cpu.cached().is_some() { "ok" } else { "later" },
+            cpu.name,
+            &format!("{}, fetched on first use", cpu.requirement),
+        )?;
+        finding("ok", "cache", &flow::cache_folder()?.display().to_string())?;
+        let ports = tokio_serial::available_ports().unwrap_or_default();
+        let ports: Vec<String> = ports.into_iter().map(|port| format!("serial:{}", port.port_name)).collect();
+        match ports.as_slice() {
+            [] => finding("none", "serial ports", "--device sim needs no board")?,
+            _ => finding(
+                "found",
+                "serial ports",
+                &format!("{}; try one with `statsmod doctor --device`", ports.join(", ")),
+            )?,
+        }
+        ensure!(missing.is_empty(), "some commands will not work without {}; see above", missing.join(", "));
+        Ok(())
+    }
+}
+
+fn describe(board: &Description) -> Result<()> {
+    finding("ok", "design", &format!("{} at {} Hz", board.name, board.clock_hz))?;
+    if let Some(cpu) = &board.cpu {
+        finding("ok", "CPU", &format!("{}, {}", cpu.name, cpu.isa))?;
+    }
+    if let Some(table) = board.table {
+        finding("ok", "table", &format!("{} rows of {} lanes", table.rows, board.lanes))?;
+    }
+    if let Some(pool) = board.pool {
+        finding("ok", "pool", &format!("{} ranges and {} counters", pool.ranges, pool.counters))?;
+    }
+    finding("ok", "events", &board.events.join(", "))
+}

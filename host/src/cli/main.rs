@@ -1,0 +1,60 @@
+//! The `statsmod` command. Results go to standard output, and all else to standard error.
+
+mod board;
+mod demo;
+mod doctor;
+mod generate;
+mod profile;
+mod report;
+mod sim;
+mod symbols;
+mod terminal;
+
+use clap::Parser;
+use std::process::ExitCode;
+use terminal::Terminal;
+
+/// Exact counts of cycles, cache misses and stalls for every function on an FPGA soft processor
+#[derive(Parser)]
+#[command(name = "statsmod", version, after_help = "Exit status: 0 done, 1 failed, 2 wrong usage.")]
+enum Command {
+    /// Build Linpack and profile it on the simulated board
+    Demo(demo::Arguments),
+    /// Count events in each function of a program
+    Profile(profile::Arguments),
+    /// Print a saved profile, or convert it
+    Report(report::Arguments),
+    /// List the functions that a program's symbols give
+    Symbols(symbols::Arguments),
+    /// Write a design's Verilog and statsmod.h
+    Generate(generate::Arguments),
+    /// Run a simulated board that stays up
+    Sim(sim::Arguments),
+    /// Show which tools and boards are found, and what to install
+    Doctor(doctor::Arguments),
+}
+
+impl Command {
+    async fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+        match self {
+            Self::Demo(arguments) => arguments.run(terminal).await,
+            Self::Profile(arguments) => arguments.run(terminal).await,
+            Self::Report(arguments) => arguments.run(),
+            Self::Symbols(arguments) => arguments.run(),
+            Self::Generate(arguments) => arguments.run(terminal).await,
+            Self::Sim(arguments) => arguments.run(terminal).await,
+            Self::Doctor(arguments) => arguments.run(terminal).await,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime needs only memory");
+    let terminal = Terminal::new();
+    let result = runtime.block_on(command.run(&terminal));
+    // A wait for another process's lock must not outlast Ctrl-C.
+    runtime.shutdown_background();
+    terminal.finish(result)
+}

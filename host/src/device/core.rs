@@ -1,0 +1,172 @@
+//! The core's registers.
+
+use super::{Device, DeviceError};
+use statsmod_spec::registers::{COUNT_STARVED, binding, command, core_reg, status, triggers, unit};
+use statsmod_spec::{Address, Cycles, EventId};
+use std::ops::Range;
+
+/// How often a read of the table is tried while it finds no free clock.
+const READ_ATTEMPTS: usize = 8;
+
+/// When counting starts and stops.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Triggers {
+    /// Start with the first clock that this address owns.
+    pub from: Option<Address>,
+    /// Stop before the first clock that this address owns.
+    pub until: Option<Address>,
+    /// Stop once the CPU has run this long, counted or not. It is from 1 to 2^48.
+    pub limit: Option<Cycles>,
+}
+
+/// What one pool counter counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding {
+    /// A position in the list of ranges, or `None` for the addresses in none of them.
+    pub range: Option<usize>,
+    /// The event.
+    pub event: EventId,
+}
+
+/// Why a core stopped by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// It reached [`Triggers::until`].
+    Until,
+    /// It reached [`Triggers::limit`].
+    Limit,
+    /// Its `halt` input rose. On the reference SoC the program has ended.
+    Halted,
+}
+
+/// A core's state.
+#[derive(Clone, Copy, Debug)]
+pub struct CoreStatus {
+    /// It is counting, or waiting to.
+    pub armed: bool,
+    /// It has counted at least one clock.
+    pub started: bool,
+    /// Why it stopped, unless the host stopped it.
+    pub stop: Option<Stop>,
+    /// Bit n says that lane n has wrapped.
+    pub overflow: u64,
+    /// Clocks that the CPU ran while the core was armed.
+    pub elapsed: Cycles,
+    /// The owner of the last of them.
+    pub last_pc: Address,
+}
+
+impl Device {
+    async fn command(&mut self, command: u32) -> Result<(), DeviceError> {
+        Ok(self.session.write(&[(unit::CORE + core_reg::COMMAND, &[command])]).await?)
+    }
+
+    /// Stops the count and zeroes every counter.
+    pub async fn clear(&mut self) -> Result<(), DeviceError> {
+        self.command(command::CLEAR).await?;
+        self.wait_until_clear(unit::CORE + core_reg::STATUS, status::BUSY).await
+    }
+
+    /// Starts to count, or to wait for the trigger.
+    pub async fn arm(&mut self, when: Triggers) -> Result<(), DeviceError> {
+        let bit = |used: bool, bit: u32| if used { bit } else { 0 };
+        let used = bit(when.from.is_some(), triggers::USE_FROM)
+            | bit(when.until.is_some(), triggers::USE_UNTIL)
+            | bit(when.limit.is_some(), triggers::USE_LIMIT);
+        let address = |address: Option<Address>| address.unwrap_or_default().0 as u32;
+        let last = when.limit.unwrap_or_default().0.saturating_sub(1);
+        let spans: [(u32, &[u32]); 2] = [
+            (
+                unit::CORE + core_reg::TRIGGERS,
+                &[used, address(when.from), address(when.until), last as u32, (last >> 32) as u32],
+            ),
+            (unit::CORE + core_reg::COMMAND, &[command::ARM]),
+        ];
+        Ok(self.session.write(&spans).await?)
+    }
+
+    /// Stops the count, and waits until every counted clock has reached its counter.
+    pub async fn stop(&mut self) -> Result<(), DeviceError> {
+        self.command(command::STOP).await?;
+        self.wait_until_clear(unit::CORE + core_reg::STATUS, status::BUSY).await
+    }
+
+    /// The core's state now.
+    pub async fn core_status(&mut self) -> Result<CoreStatus, DeviceError> {
+        let words = self.session.read(&[(unit::CORE + core_reg::STATUS, 4)]).await?;
+        let has = |bit: u32| words[0] & u64::from(bit) != 0;
+        let stops = [(status::AT_UNTIL, Stop::Until), (status::AT_LIMIT, Stop::Limit), (status::HALTED, Stop::Halted)];
+        Ok(CoreStatus {
+            armed: has(status::ARMED),
+            started: has(status::STARTED),
+            stop: stops.into_iter().find(|(bit, _)| has(*bit)).map(|(_, stop)| stop),
+            overflow: words[1],
+            elapsed: Cycles(words[2]),
+            last_pc: Address(words[3]),
+        })
+    }
+
+    /// Puts `events` on the first lanes. It changes nothing on a core where every event has a lane.
+    pub async fn set_lanes(&mut self, events: &[EventId]) -> Result<(), DeviceError> {
+        let words: Vec<u32> = events.iter().map(|event| event.0 as u32).collect();
+        Ok(self.session.write(&[(unit::CORE + core_reg::LANE_EVENT, &words)]).await?)
+    }
+
+    /// Each lane's count over all addresses.
+    pub async fn totals(&mut self) -> Result<Vec<u64>, DeviceError> {
+        Ok(self.session.read(&[(unit::CORE + core_reg::TOTAL, self.description.lanes)]).await?)
+    }
+
+    /// Cuts the address space at `starts`, which ascend and are fewer than the table's rows. Gives
+    /// the rows that hold the pieces, the first of which is everything below the first start.
+    pub async fn set_table(&mut self, starts: &[Address]) -> Result<Range<usize>, DeviceError> {
+        let rows = self.description.table.map_or(0, |table| table.rows);
+        // Spare rows go first and start at 0, since no start can lie above every address.
+        let first = rows.checked_sub(starts.len() + 1).expect("the starts fit the table");
+        let words: Vec<u32> = std::iter::repeat_n(0, first).chain(starts.iter().map(|start| start.0 as u32)).collect();
+        self.session.write(&[(unit::CORE + core_reg::TABLE_START + 1, &words)]).await?;
+        Ok(first..rows)
+    }
+
+    /// The counts of `rows`, by row and lane. While the core counts, each is a value that its
+    /// counter held during the call.
+    pub async fn table_counts(&mut self, rows: Range<usize>) -> Result<Vec<Vec<u64>>, DeviceError> {
+        let (stride, lanes) = (self.description.stride(), self.description.lanes);
+        let base = unit::CORE + core_reg::TABLE_COUNT + (rows.start * stride) as u32;
+        let mut words = self.session.read(&[(base, rows.len() * stride)]).await?;
+        for _ in 0..READ_ATTEMPTS {
+            let starved: Vec<usize> = (0..words.len()).filter(|at| words[*at] & COUNT_STARVED != 0).collect();
+            if starved.is_empty() {
+                return Ok(words.chunks(stride).map(|row| row[..lanes].to_vec()).collect());
+            }
+            let spans: Vec<(u32, usize)> = starved.iter().map(|at| (base + *at as u32, 1)).collect();
+            for (at, word) in starved.into_iter().zip(self.session.read(&spans).await?) {
+                words[at] = word;
+            }
+        }
+        Err(DeviceError::Starved(self.name().into()))
+    }
+
+    /// Loads the pool's ranges, which may overlap and are not empty, and binds its first counters.
+    /// The other ranges and counters are switched off.
+    pub async fn set_pool(&mut self, ranges: &[Range<Address>], bindings: &[Binding]) -> Result<(), DeviceError> {
+        let pool = self.description.pool.expect("the design has a pool");
+        let bounds =
+            |at: usize| ranges.get(at).map_or([u32::MAX, 0], |range| [range.start.0 as u32, (range.end.0 - 1) as u32]);
+        let word = |bound: &Binding| {
+            let place = bound.range.map_or(binding::OUTSIDE, |range| (range as u32) << binding::RANGE.trailing_zeros());
+            binding::ENABLE | place | bound.event.0 as u32
+        };
+        let bounds: Vec<u32> = (0..pool.ranges).flat_map(bounds).collect();
+        let words: Vec<u32> = (0..pool.counters).map(|at| bindings.get(at).map_or(0, word)).collect();
+        let spans: [(u32, &[u32]); 2] =
+            [(unit::CORE + core_reg::POOL_RANGE, &bounds), (unit::CORE + core_reg::POOL_BINDING, &words)];
+        Ok(self.session.write(&spans).await?)
+    }
+
+    /// The first `count` pool counters, all from the same clock.
+    pub async fn pool_counts(&mut self, count: usize) -> Result<Vec<u64>, DeviceError> {
+        self.command(command::SNAPSHOT).await?;
+        Ok(self.session.read(&[(unit::CORE + core_reg::POOL_COUNT, count)]).await?)
+    }
+}

@@ -1,0 +1,156 @@
+//! The reference SoC's registers: the loader, the console, and how a program ended.
+
+use super::{Device, DeviceError};
+use crate::program::Segment;
+use statsmod_spec::Address;
+use statsmod_spec::description::Isa;
+use statsmod_spec::registers::{memory_map, soc_reg, soc_status, unit};
+use std::collections::BTreeMap;
+
+/// Why the SoC stopped its CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SocEnding {
+    /// The program gave this exit status.
+    Exited(i32),
+    /// The program's trap handler gave this cause.
+    Faulted(u32),
+    /// It ran outside RAM.
+    Lost,
+    /// It spins on one instruction, and no interrupt can come.
+    Stuck,
+}
+
+/// The SoC's state.
+#[derive(Clone, Copy, Debug)]
+pub struct SocStatus {
+    /// Why the CPU is no longer running.
+    pub ending: Option<SocEnding>,
+    /// The last instruction in RAM that trapped.
+    pub trap_pc: Option<Address>,
+    /// The first address that was written to and is nothing.
+    pub stray: Option<Address>,
+}
+
+/// What a program printed since the last call.
+#[derive(Debug, Default)]
+pub struct Console {
+    /// Bytes that were overwritten before they could be read. They came before `text`.
+    pub dropped: u32,
+    /// The bytes that survived.
+    pub text: Vec<u8>,
+}
+
+impl Device {
+    /// Holds the CPU in reset.
+    pub async fn hold(&mut self) -> Result<(), DeviceError> {
+        Ok(self.session.write(&[(unit::SOC + soc_reg::RUN, &[0])]).await?)
+    }
+
+    /// Releases the CPU at `entry`.
+    pub async fn start(&mut self, entry: Address) -> Result<(), DeviceError> {
+        let spans: [(u32, &[u32]); 2] =
+            [(unit::SOC + soc_reg::ENTRY, &[entry.0 as u32]), (unit::SOC + soc_reg::RUN, &[1])];
+        Ok(self.session.write(&spans).await?)
+    }
+
+    /// Holds the CPU, zeroes the RAM, writes `segments`, which lie in it, and reads them back.
+    pub async fn load(&mut self, segments: &[Segment]) -> Result<(), DeviceError> {
+        let spans: [(u32, &[u32]); 2] = [(unit::SOC + soc_reg::RUN, &[0]), (unit::SOC + soc_reg::WIPE, &[1])];
+        self.session.write(&spans).await?;
+        self.wait_until_clear(unit::SOC + soc_reg::STATUS, soc_status::WIPING).await?;
+
+        let big_endian = self.description.cpu.as_ref().is_some_and(|cpu| cpu.isa == Isa::Sparc);
+        let runs = word_runs(segments, big_endian);
+        let spans: Vec<(u32, &[u32])> =
+            runs.iter().map(|(word, words)| (unit::MEMORY + word, words.as_slice())).collect();
+        self.session.write(&spans).await?;
+        let lengths: Vec<(u32, usize)> = spans.iter().map(|(address, words)| (*address, words.len())).collect();
+        let written = runs.iter().flat_map(|(first, words)| (*first..).zip(words));
+        match written
+            .zip(self.session.read(&lengths).await?)
+            .find(|((_, expected), found)| u64::from(**expected) != *found)
+        {
+            None => Ok(()),
+            Some(((word, &expected), found)) => {
+                let address = Address(u64::from(memory_map::RAM + 4 * word));
+                Err(DeviceError::Memory { board: self.name().into(), address, expected, found })
+            }
+        }
+    }
+
+    /// The SoC's state now.
+    pub async fn soc_status(&mut self) -> Result<SocStatus, DeviceError> {
+        let words = self.session.read(&[(unit::SOC + soc_reg::STATUS, 4)]).await?;
+        let has = |bit: u32| words[0] & u64::from(bit) != 0;
+        let endings = [
+            (soc_status::EXITED, SocEnding::Exited(words[1] as i32)),
+            (soc_status::FAULTED, SocEnding::Faulted(words[1] as u32)),
+            (soc_status::LOST, SocEnding::Lost),
+            (soc_status::STUCK, SocEnding::Stuck),
+        ];
+        Ok(SocStatus {
+            ending: endings.into_iter().find(|(bit, _)| has(*bit)).map(|(_, ending)| ending),
+            trap_pc: has(soc_status::TRAPPED).then_some(Address(words[2])),
+            stray: has(soc_status::STRAYED).then_some(Address(words[3])),
+        })
+    }
+
+    /// Reads the console from `offset`, and moves `offset` past what it gives.
+    pub async fn console(&mut self, offset: &mut u32) -> Result<Console, DeviceError> {
+        let size = self.description.soc.map_or(1, |soc| soc.console_bytes);
+        let count = (unit::SOC + soc_reg::CONSOLE_COUNT, 1);
+        let waiting = (self.session.read(&[count]).await?[0] as u32).wrapping_sub(*offset);
+        if waiting == 0 {
+            return Ok(Console::default());
+        }
+        let skipped = waiting.saturating_sub(size);
+        let (start, length) = (offset.wrapping_add(skipped), waiting - skipped);
+        let to_the_end = length.min(size - start % size);
+        let ring = unit::SOC + soc_reg::CONSOLE;
+        let spans = [(ring + start % size, to_the_end as usize), (ring, (length - to_the_end) as usize)];
+        let bytes = self.session.read(&spans).await?;
+        // The program may have lapped us in the meantime.
+        let ahead = (self.session.read(&[count]).await?[0] as u32).wrapping_sub(start);
+        let spoilt = ahead.saturating_sub(size).min(length);
+        *offset = start.wrapping_add(length);
+        Ok(Console {
+            dropped: skipped + spoilt,
+            text: bytes[spoilt as usize..].iter().map(|byte| *byte as u8).collect(),
+        })
+    }
+}
+
+/// Runs of whole words, by their offset in RAM. Segments may share a word, and gaps are zero.
+fn word_runs(segments: &[Segment], big_endian: bool) -> Vec<(u32, Vec<u32>)> {
+    let mut by_offset: BTreeMap<usize, Vec<u8>> = BTreeMap::new();
+    let mut sorted: Vec<&Segment> = segments.iter().collect();
+    sorted.sort_by_key(|segment| segment.address);
+    for segment in sorted {
+        let offset = (segment.address.0 - u64::from(memory_map::RAM)) as usize;
+        let joined = by_offset.last_key_value().filter(|(start, bytes)| offset <= **start + bytes.len());
+        let start = joined.map_or(offset & !3, |(start, _)| *start);
+        let bytes = by_offset.entry(start).or_default();
+        let end = offset - start + segment.bytes.len();
+        bytes.resize(bytes.len().max(end.next_multiple_of(4)), 0);
+        bytes[offset - start..end].copy_from_slice(&segment.bytes);
+    }
+    let word = |bytes: &[u8; 4]| if big_endian { u32::from_be_bytes(*bytes) } else { u32::from_le_bytes(*bytes) };
+    by_offset
+        .into_iter()
+        .map(|(start, bytes)| (start as u32 / 4, bytes.as_chunks().0.iter().map(word).collect()))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn segments_that_share_a_word_keep_each_others_bytes() {
+        let segment =
+            |offset: u64, bytes: &[u8]| Segment { address: Address(0x4000_0000 + offset), bytes: bytes.into() };
+        let segments = [segment(6, &[3, 4, 5]), segment(1, &[1, 0, 0, 2]), segment(0x41, &[9])];
+        assert_eq!(word_runs(&segments, false), [(0, vec![0x100, 0x0403_0002, 5]), (0x10, vec![0x900])]);
+        assert_eq!(word_runs(&segments, true)[0].1[1], 0x0200_0304);
+    }
+}

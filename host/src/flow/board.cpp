@@ -1,0 +1,147 @@
+// Drives the simulated SoC's pins. The UART's bytes come on standard input and go to standard output.
+//
+//     model CLOCKS_PER_BIT [BUS_TRACE]
+//
+// With CLOCKS_PER_BIT 0 the bytes are handed to the link whole. The clock stops only while the SoC
+// says that nothing can happen, so the CPU never waits for the host.
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "Vtop.h"
+
+namespace {
+
+// Looking for input costs as much as one clock, so it is done once in a batch.
+constexpr unsigned BUSY_BATCH = 64;
+constexpr unsigned FREE_BATCH = 1024;
+
+std::deque<uint8_t> incoming;
+std::vector<uint8_t> outgoing;
+
+// Ends the program when the host has gone.
+void exchange(bool wait_for_input) {
+    for (size_t sent = 0; sent < outgoing.size();) {
+        const ssize_t count = write(STDOUT_FILENO, outgoing.data() + sent, outgoing.size() - sent);
+        if (count < 0 && errno != EINTR) std::exit(0);
+        if (count > 0) sent += count;
+    }
+    outgoing.clear();
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    if (!incoming.empty() || poll(&input, 1, wait_for_input ? -1 : 0) <= 0) return;
+    uint8_t bytes[4096];
+    const ssize_t count = read(STDIN_FILENO, bytes, sizeof bytes);
+    if (count == 0 || (count < 0 && errno != EINTR)) std::exit(0);
+    if (count > 0) incoming.insert(incoming.end(), bytes, bytes + count);
+}
+
+// The host's end of the UART.
+class Uart {
+  public:
+    explicit Uart(unsigned clocks_per_bit) : period(clocks_per_bit) {}
+
+    bool idle() const { return sending == 0 && send_timer == 0 && receive_left == 0; }
+
+    void clock(Vtop& soc) {
+        if (send_timer == 0 && sending == 0 && !incoming.empty()) {
+            sending = 0x200 | incoming.front() << 1;
+            incoming.pop_front();
+        }
+        if (send_timer == 0 && sending != 0) {
+            soc.uart_rx = sending & 1;
+            sending >>= 1;
+            send_timer = period;
+        }
+        if (send_timer != 0) send_timer--;
+
+        if (receive_left == 0 && !soc.uart_tx) {
+            receive_left = 9;
+            receive_timer = period + period / 2;
+        } else if (receive_left != 0 && --receive_timer == 0) {
+            receive_timer = period;
+            if (--receive_left != 0) {
+                received = received >> 1 | soc.uart_tx << 7;
+            } else if (soc.uart_tx) {
+                outgoing.push_back(received);
+            }
+        }
+    }
+
+  private:
+    const unsigned period;
+    unsigned sending = 0, send_timer = 0, receive_left = 0, receive_timer = 0;
+    uint8_t received = 0;
+};
+
+void pass_bytes(Vtop& soc) {
+    soc.shortcut_rx_valid = !incoming.empty();
+    if (soc.shortcut_rx_valid) {
+        soc.shortcut_rx_data = incoming.front();
+        incoming.pop_front();
+    }
+    if (soc.shortcut_tx_valid) outgoing.push_back(soc.shortcut_tx_data);
+}
+
+void trace_bus(const Vtop& soc, FILE* file) {
+    static uint64_t clocks = 0;
+    if (!soc.monitor_running) {
+        if (clocks != 0) std::fflush(file);
+        clocks = 0;
+        return;
+    }
+    if (clocks == 0) std::fputs("start\n", file);
+    if (soc.monitor_request) {
+        std::fprintf(file, "%" PRIu64 " %c %08x", clocks, soc.monitor_write ? 'W' : 'R', soc.monitor_address);
+        if (soc.monitor_ack) std::fprintf(file, " %08x", soc.monitor_data);
+        std::fputc('\n', file);
+    }
+    clocks++;
+}
+
+void tick(Vtop& soc) {
+    soc.clk = 0;
+    soc.eval();
+    soc.clk = 1;
+    soc.eval();
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+    const unsigned clocks_per_bit = count > 1 ? std::atoi(arguments[1]) : 0;
+    FILE* const trace = count > 2 ? std::fopen(arguments[2], "w") : nullptr;
+    if (count > 2 && !trace) {
+        std::perror(arguments[2]);
+        return 1;
+    }
+    const auto model = std::make_unique<Vtop>();
+    Vtop& soc = *model;
+    Uart uart(clocks_per_bit);
+    soc.uart_rx = 1;
+    soc.shortcut_used = clocks_per_bit == 0;
+    soc.rst = 1;
+    tick(soc);
+    soc.rst = 0;
+
+    for (;;) {
+        bool quiet = true;
+        for (unsigned left = soc.monitor_running ? FREE_BATCH : BUSY_BATCH; left != 0; left--) {
+            quiet = quiet && soc.shortcut_idle && incoming.empty() && uart.idle();
+            if (clocks_per_bit != 0) {
+                uart.clock(soc);
+            } else {
+                pass_bytes(soc);
+            }
+            if (trace) trace_bus(soc, trace);
+            tick(soc);
+        }
+        exchange(quiet);
+    }
+}

@@ -1,0 +1,187 @@
+//! A saved profile. Every report is made from one.
+
+use crate::files::{self, FileError, MIB};
+use crate::plan::Engine;
+use crate::program::Function;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use statsmod_spec::Address;
+use std::path::Path;
+
+/// The value of [`Profile::format`] that this version writes, and the highest that it reads.
+pub const FORMAT: u32 = 1;
+/// The largest profile file. A million rows of 16 events take about half of it.
+pub const LARGEST_FILE: u64 = 1024 * MIB;
+
+/// A count for each event, by name.
+pub type Counts = IndexMap<String, u64>;
+/// Keys that this version does not know. They are kept as they came.
+pub type Extra = serde_json::Map<String, serde_json::Value>;
+
+/// Why a file is not a usable profile.
+#[derive(Debug, thiserror::Error)]
+pub enum ProfileError {
+    /// It could not be read or written.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// A later statsmod wrote it.
+    #[error("{0} is a profile of format {1}, and this statsmod reads format {FORMAT}; upgrade statsmod")]
+    Newer(String, u64),
+    /// It is not a profile, or contradicts itself.
+    #[error("{0} is not a sound profile: {1}; give a file that `statsmod profile -o` wrote")]
+    Unsound(String, String),
+}
+
+/// One function or range.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// Its name.
+    pub name: String,
+    /// Its name in the symbol table, where that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
+    /// Half-open ranges of run addresses.
+    pub ranges: Vec<(Address, Address)>,
+    /// What happened in them.
+    #[serde(default, skip_serializing_if = "Counts::is_empty")]
+    pub counts: Counts,
+    /// See [`Extra`].
+    #[serde(flatten)]
+    pub extra: Extra,
+}
+
+impl From<&Function> for Row {
+    fn from(function: &Function) -> Self {
+        Self {
+            name: function.name.clone(),
+            symbol: function.symbol.clone().filter(|symbol| *symbol != function.name),
+            ranges: vec![(function.range.start, function.range.end)],
+            counts: Counts::new(),
+            extra: Extra::new(),
+        }
+    }
+}
+
+/// Where a profile came from. It has no time and no host name, so equal runs give equal files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    /// The program's file name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+    /// The design's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub design: Option<String>,
+    /// The CPU's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<String>,
+    /// The CPU's clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock_hz: Option<u64>,
+    /// The engine that counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
+    /// The program's exit status, if its exit ended the count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_status: Option<i32>,
+}
+
+/// The counts of one program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// See [`FORMAT`].
+    pub format: u32,
+    /// False if any figure is an estimate, has overflowed or is partial.
+    pub exact: bool,
+    /// Why the count ended before it should have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partial: Option<String>,
+    /// Events whose counters wrapped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overflowed: Vec<String>,
+    /// Some rows share addresses, so the rows add up to more than `total` less `other`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub overlapping: bool,
+    /// How many times the program ran.
+    pub passes: usize,
+    /// Where it came from.
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The events that were counted.
+    pub events: Vec<String>,
+    /// From separate counters in the hardware.
+    pub total: Counts,
+    /// What fell in no row.
+    pub other: Counts,
+    /// The functions.
+    pub rows: Vec<Row>,
+    /// See [`Extra`].
+    #[serde(flatten)]
+    pub extra: Extra,
+}
+
+impl Profile {
+    /// Reads and checks a profile.
+    pub fn read(path: &Path) -> Result<Self, ProfileError> {
+        Self::parse(&path.display().to_string(), &files::read_text(path, LARGEST_FILE)?)
+    }
+
+    /// Parses and checks the JSON of the file `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Self, ProfileError> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        let unsound = |why: String| ProfileError::Unsound(name.into(), why);
+        let Version { format } = serde_json::from_str(text).map_err(|error| unsound(error.to_string()))?;
+        if format > u64::from(FORMAT) {
+            return Err(ProfileError::Newer(name.into(), format));
+        }
+        let profile: Self = serde_json::from_str(text).map_err(|error| unsound(error.to_string()))?;
+        profile.check().map_err(unsound)?;
+        Ok(profile)
+    }
+
+    /// Saves it atomically.
+    pub fn write(&self, path: &Path) -> Result<(), ProfileError> {
+        Ok(files::write(path, self.to_json().as_bytes())?)
+    }
+
+    /// The text of its file.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a profile's keys are strings") + "\n"
+    }
+
+    /// Why it is not exact, in words that every report shows.
+    pub fn caveat(&self) -> Option<String> {
+        let partial = self.partial.iter().map(|why| format!("partial: {why}"));
+        let wrapped =
+            (!self.overflowed.is_empty()).then(|| format!("counters overflowed for {}", self.overflowed.join(", ")));
+        let reasons: Vec<String> = partial.chain(wrapped).collect();
+        (!self.exact)
+            .then(|| if reasons.is_empty() { "the profile gives no reason".into() } else { reasons.join("; ") })
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.events.is_empty() {
+            return Err("it has no events".into());
+        }
+        if self.exact && (self.partial.is_some() || !self.overflowed.is_empty()) {
+            return Err("it is marked exact, and also partial or overflowed".into());
+        }
+        for event in &self.events {
+            let count = |name: &str, counts: &Counts| {
+                counts
+                    .get(event)
+                    .map(|count| u128::from(*count))
+                    .ok_or_else(|| format!("`{name}` has no count of `{event}`"))
+            };
+            let rows = self.rows.iter().map(|row| count(&row.name, &row.counts)).sum::<Result<u128, String>>()?;
+            let (sum, total) = (rows + count("other", &self.other)?, count("total", &self.total)?);
+            if self.exact && (sum < total || sum > total && !self.overlapping) {
+                return Err(format!("its rows and `other` add up to {sum} {event}, and its total is {total}"));
+            }
+        }
+        Ok(())
+    }
+}

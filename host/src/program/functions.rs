@@ -1,0 +1,116 @@
+//! Turns symbols into ranges that do not overlap, each with a name of its own.
+
+use statsmod_spec::Address;
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// A named range of addresses, which becomes one row of a profile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    /// Demangled, and with its address added if another function has the same name.
+    pub name: String,
+    /// The name in the symbol table, if it came from one.
+    pub symbol: Option<String>,
+    /// Where it runs.
+    pub range: Range<Address>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    Function,
+    Label,
+    Data,
+}
+
+/// The stronger first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Binding {
+    Global,
+    Local,
+    Weak,
+}
+
+/// A symbol inside an executable section.
+#[derive(Clone, Debug)]
+pub(super) struct Symbol {
+    pub name: String,
+    pub address: Address,
+    /// 0 if unknown.
+    pub size: u64,
+    pub kind: Kind,
+    pub binding: Binding,
+    pub section_end: Address,
+}
+
+impl Symbol {
+    /// Whether an assembler or a link script made it, and not a programmer naming some code.
+    pub fn is_marker(&self) -> bool {
+        let name = self.name.as_str();
+        let bare = name.trim_start_matches('_');
+        let bounds_a_section = matches!(bare, "stext" | "etext" | "ftext" | "sinittext" | "einittext")
+            || name.starts_with("__") && (bare.starts_with("start_") || bare.starts_with("stop_"))
+            || name.starts_with('_') && ["_start", "_end"].iter().any(|end| bare.trim_end_matches('_').ends_with(end));
+        name.is_empty()
+            || name.starts_with('$')
+            || name.starts_with(".L")
+            || self.kind == Kind::Label && self.size == 0 && bounds_a_section
+    }
+}
+
+/// Of the symbols at one address, a sized, strong, short name wins. A sized function ends at the
+/// next entry or at its size. One with no size runs to the next symbol, unless it lies inside a
+/// sized one, where it is only a label.
+pub(super) fn from_symbols(symbols: &[Symbol]) -> Vec<Function> {
+    let mut sorted: Vec<&Symbol> = symbols.iter().filter(|symbol| !symbol.is_marker()).collect();
+    sorted.sort_by_key(|symbol| {
+        (symbol.address, symbol.size == 0, symbol.kind, symbol.binding, symbol.name.len(), &symbol.name)
+    });
+
+    let mut entries: Vec<(&Symbol, Address)> = Vec::new();
+    let mut covered_to = Address(0);
+    for aliases in sorted.chunk_by(|a, b| a.address == b.address) {
+        let (best, size) = (aliases[0], aliases.iter().map(|alias| alias.size).max().unwrap_or(0));
+        if size > 0 {
+            let end = Address(best.address.0 + size).min(best.section_end);
+            covered_to = covered_to.max(end);
+            entries.push((best, end));
+        } else if best.address >= covered_to {
+            entries.push((best, best.section_end));
+        }
+    }
+
+    let next_starts = entries.iter().skip(1).map(|(symbol, _)| symbol.address).chain([Address::END]);
+    let mut functions: Vec<Function> = (entries.iter().zip(next_starts))
+        .filter(|((symbol, _), _)| symbol.kind != Kind::Data)
+        .map(|((symbol, end), next)| Function {
+            name: demangle(&symbol.name),
+            symbol: Some(symbol.name.clone()),
+            range: symbol.address..next.min(*end),
+        })
+        .collect();
+    tell_apart(&mut functions);
+    functions
+}
+
+/// Adds its address to each name that several functions share.
+pub(super) fn tell_apart(functions: &mut [Function]) {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for function in functions.iter() {
+        *uses.entry(function.name.clone()).or_default() += 1;
+    }
+    for function in functions.iter_mut().filter(|function| uses[&function.name] > 1) {
+        function.name = format!("{}@{}", function.name, function.range.start);
+    }
+}
+
+/// A plain C name such as `f` would pass for a mangled type, so only two prefixes are tried.
+pub(super) fn demangle(name: &str) -> String {
+    if !name.starts_with("_Z") && !name.starts_with("_R") {
+        return name.into();
+    }
+    // Rust's old scheme is also valid C++, and ends with a hash that tells it from C++.
+    let rust = rustc_demangle::try_demangle(name).ok();
+    let rust = rust.filter(|rust| name.starts_with("_R") || format!("{rust}") != format!("{rust:#}"));
+    let cpp = || cpp_demangle::Symbol::new(name).ok()?.demangle(&Default::default()).ok();
+    rust.map(|rust| format!("{rust:#}")).or_else(cpp).unwrap_or_else(|| name.into())
+}

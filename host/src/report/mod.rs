@@ -1,0 +1,57 @@
+//! Turns a profile into text. Every format says when the profile is not exact.
+
+mod csv;
+mod table;
+
+use crate::profile::Profile;
+
+/// A kind of report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For a terminal.
+    #[default]
+    Table,
+    /// The profile itself.
+    Json,
+    /// For a spreadsheet.
+    Csv,
+}
+
+/// How a table looks. The other formats ignore it.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// Columns of text. Events that do not fit beside the others go in further panels.
+    pub width: usize,
+    /// Use colours.
+    pub colour: bool,
+    /// Show rows in which nothing happened.
+    pub idle_rows: bool,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { width: 120, colour: false, idle_rows: false }
+    }
+}
+
+/// The report's text.
+pub fn render(profile: &Profile, format: Format, layout: Layout) -> String {
+    match format {
+        Format::Table => table::render(profile, layout),
+        Format::Json => profile.to_json(),
+        Format::Csv => csv::render(profile),
+    }
+}
+
+/// `text` with nothing that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if c.is_control() || reorders(c) { c.escape_default().to_string() } else { c.into() })
+        .collect()
+}
+
+/// A count with commas between its thousands.
+pub fn grouped(count: u64) -> String {
+    thousands::Separable::separate_with_commas(&count)
+}

@@ -1,0 +1,154 @@
+//! The terminal's table: hottest first, in as many panels as the width needs.
+
+use super::{Layout, grouped, printable};
+use crate::profile::{Counts, Profile};
+use console::{Alignment, Style, measure_text_width, pad_str};
+use statsmod_spec::events::CYCLE_STACK;
+use std::cmp::Reverse;
+
+const GAP: &str = "  ";
+const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+
+/// Two lines of heading, and then a cell for each line of the table.
+struct Column {
+    cells: Vec<String>,
+    align: Alignment,
+    style: Style,
+}
+
+impl Column {
+    /// A heading such as `icache_misses` takes two lines, to keep its column narrow.
+    fn new(heading: &str, align: Alignment, cells: impl Iterator<Item = String>) -> Self {
+        let heading = printable(heading);
+        let (above, below) = heading.rsplit_once('_').unwrap_or(("", &heading));
+        Self { cells: [above.into(), below.into()].into_iter().chain(cells).collect(), align, style: Style::new() }
+    }
+
+    fn width(&self) -> usize {
+        self.cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0)
+    }
+}
+
+pub(super) fn render(profile: &Profile, layout: Layout) -> String {
+    let lead = profile.events.iter().find(|event| *event == "cycles").unwrap_or(&profile.events[0]);
+    let busy = |counts: &Counts| counts.values().any(|count| *count > 0);
+    let mut lines: Vec<(&str, &Counts)> = profile.rows.iter().map(|row| (row.name.as_str(), &row.counts)).collect();
+    lines.retain(|(_, counts)| layout.idle_rows || busy(counts));
+    lines.sort_by_key(|(name, counts)| (Reverse(counts[lead]), *name));
+    let idle = profile.rows.len() - lines.len();
+    lines.extend(busy(&profile.other).then_some(("(other)", &profile.other)));
+    lines.push(("total", &profile.total));
+
+    let name_width = (layout.width / 3).max(12);
+    let names =
+        Column::new("function", Alignment::Left, lines.iter().map(|(name, _)| shorten(&printable(name), name_width)));
+    let mut panels: Vec<Vec<Column>> = Vec::new();
+    let mut used = usize::MAX;
+    for column in columns(profile, lead, &lines, (layout.width / 8).clamp(6, 20)) {
+        let needs = GAP.len() + column.width();
+        if used.saturating_add(needs) > layout.width {
+            panels.push(Vec::new());
+            used = names.width();
+        }
+        used += needs;
+        panels.last_mut().expect("the first column opens a panel").push(column);
+    }
+
+    let mut text = heading(profile, layout);
+    for panel in &panels {
+        text += &draw(&names, panel, layout);
+    }
+    if idle > 0 {
+        text += &format!("\n{idle} more had no events; --all lists them.\n");
+    }
+    text
+}
+
+fn heading(profile: &Profile, layout: Layout) -> String {
+    let origin = &profile.origin;
+    let mut facts: Vec<String> =
+        [&origin.program, &origin.cpu].into_iter().flatten().map(|fact| printable(fact)).collect();
+    if let Some((cycles, hz)) = profile.total.get("cycles").zip(origin.clock_hz.filter(|hz| *hz > 0)) {
+        facts.push(format!("{:.3} ms at {} MHz", *cycles as f64 * 1e3 / hz as f64, hz as f64 / 1e6));
+    }
+    facts.push(format!("{} pass{}", profile.passes, if profile.passes == 1 { "" } else { "es" }));
+    facts.extend(profile.overlapping.then(|| "rows overlap".into()));
+    facts.extend(profile.exact.then(|| "exact".into()));
+    let paint = |style: Style, line: &str| {
+        let lines = textwrap::wrap(line, layout.width.max(20));
+        lines.iter().map(|line| format!("{}\n", style.apply_to(line).force_styling(layout.colour))).collect::<String>()
+    };
+    let caveat =
+        profile.caveat().map(|why| paint(Style::new().red().bold(), &format!("NOT EXACT: {}", printable(&why))));
+    paint(Style::new().bold(), &facts.join(", ")) + &caveat.unwrap_or_default()
+}
+
+/// The lead event with its share, then the events that split the cycles, then the rest.
+fn columns(profile: &Profile, lead: &str, lines: &[(&str, &Counts)], bar_width: usize) -> Vec<Column> {
+    let right = |heading: &str, cell: &dyn Fn(&Counts) -> String| {
+        Column::new(heading, Alignment::Right, lines.iter().map(|(_, counts)| cell(counts)))
+    };
+    let counts_of = |event: &str| right(event, &|counts| grouped(counts[event]));
+    let share = |counts: &Counts| counts[lead] as f64 / profile.total[lead].max(1) as f64;
+    let bars = lines[..lines.len() - 1].iter().map(|(_, counts)| bar(share(counts), bar_width)).chain([String::new()]);
+    let mut columns = vec![
+        counts_of(lead),
+        right("share", &|counts| format!("{:.1}%", 100.0 * share(counts))),
+        Column { style: Style::new().cyan(), ..Column::new("", Alignment::Left, bars) },
+    ];
+    let mut others: Vec<&String> = profile.events.iter().filter(|event| *event != lead).collect();
+    others.sort_by_key(|event| CYCLE_STACK.iter().position(|part| part == event).unwrap_or(usize::MAX));
+    for event in others {
+        columns.push(counts_of(event));
+        if event == "instructions" && lead == "cycles" {
+            columns.push(right("CPI", &|counts| match counts[event] {
+                0 => "-".into(),
+                instructions => format!("{:.2}", counts[lead] as f64 / instructions as f64),
+            }));
+        }
+    }
+    columns
+}
+
+fn draw(names: &Column, panel: &[Column], layout: Layout) -> String {
+    let columns: Vec<(&Column, usize)> =
+        [names].into_iter().chain(panel).map(|column| (column, column.width())).collect();
+    let width = columns.iter().map(|(_, width)| width + GAP.len()).sum::<usize>() - GAP.len();
+    let rule = format!("{}\n", Style::new().dim().apply_to("─".repeat(width)).force_styling(layout.colour));
+    let last = names.cells.len() - 1;
+    let mut text = String::from("\n");
+    for line in 0..=last {
+        let cell = |(column, width): &(&Column, usize)| {
+            let cell = &column.cells[line];
+            let style = match cell.as_str() {
+                _ if line < 2 || line == last => Style::new().bold(),
+                "0" => Style::new().dim(),
+                _ => column.style.clone(),
+            };
+            style.apply_to(pad_str(cell, *width, column.align, None)).force_styling(layout.colour).to_string()
+        };
+        if line == 2 || line == last {
+            text += &rule;
+        }
+        if columns.iter().any(|(column, _)| !column.cells[line].is_empty()) {
+            text += columns.iter().map(cell).collect::<Vec<_>>().join(GAP).trim_end();
+            text.push('\n');
+        }
+    }
+    text
+}
+
+fn bar(share: f64, width: usize) -> String {
+    let eighths = (share.min(1.0) * 8.0 * width as f64).round() as usize;
+    "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
+}
+
+/// Cuts the middle out, because both ends tell names apart.
+fn shorten(name: &str, width: usize) -> String {
+    if measure_text_width(name) <= width {
+        return name.into();
+    }
+    let reversed = |text: &str| text.chars().rev().collect::<String>();
+    let tail = reversed(&console::truncate_str(&reversed(name), width / 2, ""));
+    format!("{}…{tail}", console::truncate_str(name, width - width / 2 - 1, ""))
+}

@@ -1,0 +1,105 @@
+//! What the way a pass ended means for its counts.
+
+use super::pass::Outcome;
+use super::{Options, RunError};
+use crate::device::{SocEnding, Stop};
+use crate::program::Program;
+use statsmod_spec::Cycles;
+use statsmod_spec::description::Isa;
+
+/// Why a count ended early. A `String` is an address with its function.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Failure {
+    /// The host stopped it.
+    #[error("interrupted before the program ended")]
+    Interrupted,
+    /// It reached [`Options::max_cycles`].
+    #[error(
+        "the program was still running at the cycle limit of {0}, last at {1}; raise --max-cycles, or stop it with --until"
+    )]
+    Limit(Cycles, String),
+    /// It spins on one instruction.
+    #[error("the program never ends: it spins at {0}; give that place as --until, or write to the EXIT register")]
+    Stuck(String),
+    /// It took a trap that it does not handle. The second field is the cause, if known.
+    #[error("the program trapped at {0}{1}; fix it, or give it a trap handler")]
+    Trapped(String, String),
+    /// It jumped out of RAM.
+    #[error(
+        "the program jumped to {0}, which is outside RAM; check its pointers and its stack, and that it does not return from its entry"
+    )]
+    Lost(String),
+}
+
+pub(super) struct Verdict {
+    pub failure: Option<Failure>,
+    pub exit_status: Option<i32>,
+    pub warnings: Vec<String>,
+}
+
+pub(super) fn judge(outcome: &Outcome, program: &Program, options: &Options) -> Verdict {
+    let here = || program.place(outcome.status.last_pc);
+    let trap_pc = outcome.soc.and_then(|soc| soc.trap_pc).map(|pc| program.place(pc));
+    let mut verdict = Verdict { failure: None, exit_status: None, warnings: Vec::new() };
+    // The CPU runs on after UNTIL or the limit, so the SoC's state counts only if it halted the core.
+    let soc = outcome.soc.filter(|_| outcome.status.stop == Some(Stop::Halted));
+    verdict.failure = match (outcome.status.stop, soc.and_then(|soc| soc.ending)) {
+        (None, _) => Some(Failure::Interrupted),
+        (Some(Stop::Limit), _) if options.window.is_none() => Some(Failure::Limit(outcome.status.elapsed, here())),
+        (_, None) => None,
+        (_, Some(SocEnding::Exited(status))) => {
+            verdict.exit_status = Some(status);
+            None
+        }
+        (_, Some(SocEnding::Faulted(cause))) => {
+            Some(Failure::Trapped(trap_pc.unwrap_or_else(here), format!(" ({})", cause_name(program.isa, cause))))
+        }
+        // With no handler a trap goes to address 0.
+        (_, Some(SocEnding::Lost)) => Some(match trap_pc.filter(|_| outcome.status.last_pc.0 == 0) {
+            Some(place) => Failure::Trapped(place, String::new()),
+            None => Failure::Lost(here()),
+        }),
+        (_, Some(SocEnding::Stuck)) => Some(Failure::Stuck(here())),
+    };
+    if let Some(status) = verdict.exit_status.filter(|status| *status != 0) {
+        verdict.warnings.push(format!("the program exited with status {status}"));
+    }
+    if let Some(until) = options.until.filter(|_| verdict.failure.is_none() && outcome.status.stop != Some(Stop::Until))
+    {
+        verdict.warnings.push(format!("the count ended before the program reached --until {}", program.place(until)));
+    }
+    if let Some(address) = soc.and_then(|soc| soc.stray) {
+        verdict.warnings.push(format!("the program wrote to {address}, which is neither RAM nor a peripheral"));
+    }
+    verdict
+}
+
+pub(super) fn nothing_counted(failure: Option<Failure>, program: &Program, options: &Options) -> RunError {
+    match (failure, options.from) {
+        (Some(Failure::Interrupted), _) => RunError::Cancelled,
+        (Some(failure), _) => RunError::Impossible(format!("nothing was counted, because before --from {failure}")),
+        (None, Some(from)) => RunError::NeverStarted(program.place(from)),
+        (None, None) => RunError::Impossible(
+            "nothing was counted, because --until is the first instruction; give a later one".into(),
+        ),
+    }
+}
+
+fn cause_name(isa: Isa, cause: u32) -> String {
+    let name = match (isa, cause) {
+        (Isa::Rv32, 0) => "misaligned jump",
+        (Isa::Rv32, 1) | (Isa::Sparc, 1) => "instruction access fault",
+        (Isa::Rv32, 2) | (Isa::Sparc, 2) => "illegal instruction",
+        (Isa::Rv32, 3) => "breakpoint",
+        (Isa::Rv32, 4) => "misaligned load",
+        (Isa::Rv32, 6) => "misaligned store",
+        (Isa::Rv32, 5 | 7) | (Isa::Sparc, 9) => "data access fault",
+        (Isa::Rv32, 8..=11) => "environment call",
+        (Isa::Rv32, 0x8000_0000..) | (Isa::Sparc, 0x11..=0x1f) => "interrupt",
+        (Isa::Sparc, 4) => "floating-point instruction with no FPU",
+        (Isa::Sparc, 7) => "misaligned access",
+        (Isa::Sparc, 0x2a) => "division by zero",
+        _ => return format!("cause {cause:#x}"),
+    };
+    name.into()
+}

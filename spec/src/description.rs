@@ -1,0 +1,114 @@
+//! What a board says about itself, so that the host needs no design file.
+
+use crate::design::{Pool, Table};
+use crate::{Address, EventId};
+use serde::{Deserialize, Serialize};
+
+/// An instruction set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Isa {
+    /// 32-bit little-endian RISC-V.
+    Rv32,
+    /// 32-bit big-endian SPARC V8.
+    Sparc,
+}
+
+impl std::fmt::Display for Isa {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Rv32 => "32-bit RISC-V",
+            Self::Sparc => "SPARC V8",
+        })
+    }
+}
+
+/// The CPU that a core listens to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Processor {
+    /// Its name, for reports.
+    pub name: String,
+    /// The programs that it runs.
+    pub isa: Isa,
+}
+
+/// The reference SoC around the CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct System {
+    /// The size of the RAM.
+    pub ram_bytes: u64,
+    /// The size of the console's ring.
+    pub console_bytes: u32,
+}
+
+impl System {
+    /// The addresses of the RAM.
+    pub fn ram(&self) -> std::ops::Range<Address> {
+        let start = u64::from(crate::registers::memory_map::RAM);
+        Address(start)..Address(start.saturating_add(self.ram_bytes))
+    }
+}
+
+/// A design as its own core describes it, in JSON. A reader ignores keys that it does not know.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Description {
+    /// The design's name.
+    pub name: String,
+    /// The CPU's clock.
+    pub clock_hz: u64,
+    /// Event names, in bit order.
+    pub events: Vec<String>,
+    /// How many events are counted at once.
+    pub lanes: usize,
+    /// The width of a count.
+    pub counter_bits: usize,
+    /// Every PC is a multiple of this.
+    pub pc_align: u64,
+    /// The table engine, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<Table>,
+    /// The pool engine, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool: Option<Pool>,
+    /// The CPU, if the design knows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<Processor>,
+    /// The reference SoC, if the link can load and start programs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub soc: Option<System>,
+}
+
+impl Description {
+    /// The bytes that the core stores.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a description holds only strings and numbers")
+    }
+
+    /// The event with this name, in any letter case.
+    pub fn event(&self, name: &str) -> Option<EventId> {
+        self.events.iter().position(|known| known.eq_ignore_ascii_case(name)).map(EventId)
+    }
+
+    /// Whether lanes choose their events. Otherwise lane n counts event n.
+    pub fn has_crossbar(&self) -> bool {
+        self.events.len() > self.lanes
+    }
+
+    /// The distance between two rows in `TABLE_COUNT`.
+    pub fn stride(&self) -> usize {
+        self.lanes.next_power_of_two()
+    }
+
+    /// Whether every size is one that the generator could have built.
+    pub fn is_plausible(&self) -> bool {
+        use crate::design::limits;
+        limits::EVENTS.contains(&self.events.len())
+            && (1..=self.events.len()).contains(&self.lanes)
+            && limits::COUNTER_BITS.contains(&self.counter_bits)
+            && matches!(self.pc_align, 1 | 2 | 4)
+            && (self.table.is_some() || self.pool.is_some())
+            && self.table.is_none_or(|table| limits::ROWS.contains(&table.rows))
+            && self.pool.is_none_or(|pool| limits::POOL.contains(&pool.ranges) && limits::POOL.contains(&pool.counters))
+            && self.soc.is_none_or(|soc| soc.console_bytes.is_power_of_two())
+    }
+}

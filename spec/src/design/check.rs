@@ -1,0 +1,107 @@
+//! Refuses designs that cannot be built, naming the key at fault.
+
+use super::Design;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+/// The sizes that the generator builds.
+pub mod limits {
+    use std::ops::RangeInclusive;
+
+    /// Events, and lanes.
+    pub const EVENTS: RangeInclusive<usize> = 1..=64;
+    /// The width of a count. Bit 63 of a register is a flag.
+    pub const COUNTER_BITS: RangeInclusive<usize> = 8..=63;
+    /// Table rows.
+    pub const ROWS: RangeInclusive<usize> = 4..=16_384;
+    /// Pool ranges, and pool counters.
+    pub const POOL: RangeInclusive<usize> = 1..=256;
+}
+
+/// A dotted key, and what is wrong with it.
+pub(super) type Fault = (&'static str, String);
+
+pub(super) fn check(design: &Design) -> Result<(), Fault> {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "-_. ".contains(c);
+    if design.name.is_empty() || design.name.len() > 40 || !design.name.chars().all(plain) {
+        return Err(("name", "must be 1 to 40 letters, digits, spaces or `-_.`".into()));
+    }
+    within("clock_hz", design.clock_hz, 1_000..=2_000_000_000)?;
+    check_core(design)?;
+    if let Some(pool) = design.pool {
+        within("pool.ranges", pool.ranges, limits::POOL)?;
+        within("pool.counters", pool.counters, limits::POOL)?;
+    }
+    if let Some(uart) = design.uart {
+        within("uart.baud", u64::from(uart.baud), 1..=design.clock_hz / 8)?;
+        let actual = design.clock_hz as f64 / uart.clocks_per_bit(design.clock_hz) as f64;
+        if (actual / f64::from(uart.baud) - 1.0).abs() > 0.01 {
+            let message = format!("is over 1% from {actual:.0}, the nearest rate that clock_hz gives; choose another");
+            return Err(("uart.baud", message));
+        }
+    }
+    if let Some(soc) = design.soc {
+        if design.cpu.is_none() {
+            return Err(("soc", "needs a CPU; add a [cpu] section".into()));
+        }
+        within("soc.ram_kib", soc.ram_kib, 8..=262_144)?;
+        if soc.ram_kib % 4 != 0 {
+            return Err(("soc.ram_kib", format!("is {}; it must be a multiple of 4", soc.ram_kib)));
+        }
+        within("soc.wait_states", soc.wait_states, 0..=255)?;
+        power_of_two("soc.console_bytes", soc.console_bytes as usize, 16..=1 << 20)?;
+    }
+    Ok(())
+}
+
+fn check_core(design: &Design) -> Result<(), Fault> {
+    let core = &design.core;
+    if design.cpu.is_some() && core.events.is_some() {
+        return Err(("core.events", "cannot be set beside [cpu], whose tap names the events; remove it".into()));
+    }
+    check_event_names("core.events", &design.events())?;
+    within("core.lanes", core.lanes, limits::EVENTS)?;
+    within("core.counter_bits", core.counter_bits, limits::COUNTER_BITS)?;
+    if let Some(align) = core.pc_align {
+        power_of_two("core.pc_align", align as usize, 1..=4)?;
+    }
+    if let Some(table) = design.table {
+        power_of_two("table.rows", table.rows, limits::ROWS)?;
+        let least = table.low_bits(core.lanes.min(design.events().len())) + 1;
+        if core.counter_bits < least {
+            let message = format!("is {}; a table of this size needs at least {least}", core.counter_bits);
+            return Err(("core.counter_bits", message));
+        }
+    }
+    Ok(())
+}
+
+fn check_event_names(key: &'static str, names: &[String]) -> Result<(), Fault> {
+    if !limits::EVENTS.contains(&names.len()) {
+        return Err((key, format!("gives {} events; a design has from 1 to 64", names.len())));
+    }
+    for (position, name) in names.iter().enumerate() {
+        let plain = name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
+        if !plain || name.len() > 32 || !name.starts_with(|c: char| c.is_ascii_lowercase()) {
+            return Err((key, format!("has {name:?}; use up to 32 lower-case letters, digits or `_`, a letter first")));
+        }
+        if names[..position].contains(name) {
+            return Err((key, format!("has `{name}` twice; rename one")));
+        }
+    }
+    Ok(())
+}
+
+fn within<T: PartialOrd + Display>(key: &'static str, value: T, range: RangeInclusive<T>) -> Result<(), Fault> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err((key, format!("is {value}; it must be from {} to {}", range.start(), range.end())))
+}
+
+fn power_of_two(key: &'static str, value: usize, range: RangeInclusive<usize>) -> Result<(), Fault> {
+    if range.contains(&value) && value.is_power_of_two() {
+        return Ok(());
+    }
+    Err((key, format!("is {value}; it must be a power of two from {} to {}", range.start(), range.end())))
+}

@@ -1,0 +1,199 @@
+//! The design file: what hardware to generate. `docs/design-file.md` lists the keys.
+
+mod check;
+mod error;
+
+pub use check::limits;
+pub use error::DesignError;
+
+use crate::description::{Description, Isa, Processor, System};
+use serde::{Deserialize, Serialize};
+
+/// A design. One that comes from [`Design::parse`] can be built.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Design {
+    /// A name for reports.
+    #[serde(default = "default_name")]
+    pub name: String,
+    /// The clock that the CPU and the core share.
+    #[serde(default = "default_clock")]
+    pub clock_hz: u64,
+    /// Sizes that both engines share.
+    #[serde(default)]
+    pub core: Core,
+    /// The table engine. A design that names neither engine gets this one.
+    pub table: Option<Table>,
+    /// The pool engine.
+    pub pool: Option<Pool>,
+    /// The serial link. A design with a SoC always has one.
+    pub uart: Option<Uart>,
+    /// The CPU. Without one the design is a core for the user to wire up.
+    pub cpu: Option<Cpu>,
+    /// The reference SoC. A design with a CPU always has one.
+    pub soc: Option<Soc>,
+}
+
+fn default_name() -> String {
+    "statsmod".into()
+}
+
+fn default_clock() -> u64 {
+    50_000_000
+}
+
+/// The `[core]` section.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Core {
+    /// Names for the bits of the `events` port, in a design with no CPU.
+    pub events: Option<Vec<String>>,
+    /// How many events are counted at once, at most.
+    pub lanes: usize,
+    /// The width of a count.
+    pub counter_bits: usize,
+    /// Every PC is a multiple of this. The low bits cost no logic.
+    pub pc_align: Option<u64>,
+}
+
+impl Default for Core {
+    fn default() -> Self {
+        Self { events: None, lanes: 16, counter_bits: 48, pc_align: None }
+    }
+}
+
+/// The `[table]` section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Table {
+    /// How many ranges the address space is cut into.
+    pub rows: usize,
+    /// Spend one more RAM a lane so that a read never waits for a free clock.
+    pub bounded_reads: bool,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Self { rows: 1024, bounded_reads: false }
+    }
+}
+
+impl Table {
+    /// The width of the fast part of each count. Its top bit flips at most once in two rounds of
+    /// the sweeper, which leaves a whole round for reads and pipeline delay.
+    pub fn low_bits(&self, lanes: usize) -> usize {
+        ((self.rows * lanes.next_power_of_two()).ilog2() as usize + 2).max(6)
+    }
+}
+
+/// The `[pool]` section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pool {
+    /// How many ranges, which may overlap.
+    pub ranges: usize,
+    /// How many counters.
+    pub counters: usize,
+}
+
+impl Default for Pool {
+    fn default() -> Self {
+        Self { ranges: 16, counters: 16 }
+    }
+}
+
+/// The `[uart]` section.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Uart {
+    /// Bits a second.
+    pub baud: u32,
+}
+
+impl Default for Uart {
+    fn default() -> Self {
+        Self { baud: 1_000_000 }
+    }
+}
+
+impl Uart {
+    /// The length of one bit.
+    pub fn clocks_per_bit(&self, clock_hz: u64) -> u64 {
+        let baud = u64::from(self.baud.max(1));
+        (clock_hz + baud / 2) / baud
+    }
+}
+
+/// The `[cpu]` section.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cpu {
+    /// Which CPU.
+    pub kind: CpuKind,
+}
+
+/// The CPUs that have a tap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CpuKind {
+    /// VexRiscv's `Full` variant: RV32IM with both caches.
+    Vexriscv,
+}
+
+/// The `[soc]` section.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Soc {
+    /// The size of the RAM.
+    pub ram_kib: usize,
+    /// Clocks added to every word on the bus.
+    pub wait_states: usize,
+    /// The size of the console's ring.
+    pub console_bytes: u32,
+}
+
+impl Default for Soc {
+    fn default() -> Self {
+        Self { ram_kib: 64, wait_states: 0, console_bytes: 2048 }
+    }
+}
+
+impl Design {
+    /// Parses a design file, fills in the defaults and checks every size.
+    pub fn parse(text: &str) -> Result<Self, DesignError> {
+        let mut design: Self = toml::from_str(text).map_err(|error| DesignError::from_toml(text, &error))?;
+        if design.pool.is_none() {
+            design.table.get_or_insert_default();
+        }
+        if design.cpu.is_some() {
+            design.soc.get_or_insert_default();
+            design.uart.get_or_insert_default();
+        }
+        check::check(&design).map_err(|(key, message)| DesignError::at_key(text, key, &message))?;
+        Ok(design)
+    }
+
+    /// Event names, in bit order.
+    pub fn events(&self) -> Vec<String> {
+        self.core.events.clone().unwrap_or_else(crate::events::shared_names)
+    }
+
+    /// What the core built from this design says about itself.
+    pub fn description(&self) -> Description {
+        let events = self.events();
+        Description {
+            name: self.name.clone(),
+            clock_hz: self.clock_hz,
+            lanes: self.core.lanes.min(events.len()),
+            events,
+            counter_bits: self.core.counter_bits,
+            pc_align: self.core.pc_align.unwrap_or(if self.cpu.is_some() { 4 } else { 1 }),
+            table: self.table,
+            pool: self.pool,
+            cpu: self.cpu.as_ref().map(|cpu| match cpu.kind {
+                CpuKind::Vexriscv => Processor { name: "VexRiscv".into(), isa: Isa::Rv32 },
+            }),
+            soc: self.soc.map(|soc| System { ram_bytes: soc.ram_kib as u64 * 1024, console_bytes: soc.console_bytes }),
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! The one description of every register. It feeds the hardware, the host, `statsmod.h` and the
+//! manual.
+//!
+//! The register bus is addressed in words. A write carries 32 bits. A read returns up to 64, so a
+//! count is never read in two halves.
+
+/// Changes when a host written for the old registers or frames would misread the new ones.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// Set in a table count that could not be read in time. The other bits mean nothing.
+pub const COUNT_STARVED: u64 = 1 << 63;
+
+/// One register, field or value.
+#[derive(Debug)]
+pub struct Constant {
+    /// Its name, in capitals.
+    pub name: &'static str,
+    /// Its address or value.
+    pub value: u32,
+    /// What it means.
+    pub doc: &'static str,
+}
+
+/// Constants that belong together.
+#[derive(Debug)]
+pub struct Group {
+    /// The Rust module that holds them.
+    pub name: &'static str,
+    /// The heading in the manual.
+    pub title: &'static str,
+    /// What they have in common.
+    pub doc: &'static str,
+    /// The members.
+    pub constants: &'static [Constant],
+}
+
+macro_rules! constants {
+    ($($(#[doc = $group_doc:literal])+ $group:ident $title:literal {
+        $($(#[doc = $doc:literal])+ $name:ident = $value:expr;)+
+    })+) => {
+        $(
+            $(#[doc = $group_doc])+
+            pub mod $group {
+                $($(#[doc = $doc])+ pub const $name: u32 = $value;)+
+
+                /// These constants as data.
+                pub const GROUP: $crate::registers::Group = $crate::registers::Group {
+                    name: stringify!($group),
+                    title: $title,
+                    doc: concat!($($group_doc),+),
+                    constants: &[$($crate::registers::Constant {
+                        name: stringify!($name),
+                        value: $name,
+                        doc: concat!($($doc),+),
+                    }),+],
+                };
+            }
+        )+
+
+        /// Every group that this module defines.
+        pub const GROUPS: &[$crate::registers::Group] = &[$($group::GROUP),+];
+    };
+}
+pub(crate) use constants;
+
+constants! {
+    /// Bits 31:28 of an address on the link choose a unit. An address that names nothing reads 0.
+    unit "Units" {
+        /// The link's own registers.
+        LINK = 0x0000_0000;
+        /// The reference SoC's controls.
+        SOC = 0x1000_0000;
+        /// The reference SoC's RAM, one 32-bit word an address. It answers only while the CPU is held.
+        MEMORY = 0x2000_0000;
+        /// The core. Bits 27:24 are kept for the number of a further core.
+        CORE = 0x8000_0000;
+    }
+
+    /// Offsets in the LINK unit. All are read-only.
+    link_reg "Link registers" {
+        /// The session that holds the lease, or 0.
+        HOLDER = 0;
+        /// The sequence number that the holder must use next.
+        SEQUENCE = 1;
+    }
+
+    /// Offsets in the CORE unit, which are also the addresses on the `statsmod` module's register port.
+    core_reg "Core registers" {
+        /// Read. Bits 31:16 are 0x534D and bits 15:0 the format version.
+        IDENTITY = 0x00;
+        /// Read. The length of DESCRIPTION in bytes.
+        DESCRIPTION_BYTES = 0x01;
+        /// Read. See the core status bits.
+        STATUS = 0x02;
+        /// Read. Bit n is set once the total of lane n has wrapped. No count can wrap before its total.
+        OVERFLOW = 0x03;
+        /// Read. Clocks that the CPU ran while the core was armed, counted or not.
+        ELAPSED = 0x04;
+        /// Read. The PC that owned the last of those clocks.
+        LAST_PC = 0x05;
+        /// Write. See the commands.
+        COMMAND = 0x08;
+        /// Write. See the trigger bits.
+        TRIGGERS = 0x09;
+        /// Write. Counting starts with the first clock that this address owns.
+        FROM = 0x0a;
+        /// Write. Counting stops before the first clock that this address owns.
+        UNTIL = 0x0b;
+        /// Write. Bits 31:0 of the limit. Counting stops when ELAPSED passes it.
+        LIMIT_LOW = 0x0c;
+        /// Write. Bits 47:32 of the limit.
+        LIMIT_HIGH = 0x0d;
+        /// Read, + word. The design's description: JSON, eight bytes a word, lowest byte first.
+        DESCRIPTION = 0x10_0000;
+        /// Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane.
+        LANE_EVENT = 0x20_0000;
+        /// Read, + lane. The lane's count over all addresses.
+        TOTAL = 0x30_0000;
+        /// Write, + 2 x range for its first address, and the next word for its last.
+        POOL_RANGE = 0x40_0000;
+        /// Write, + counter. See the binding fields.
+        POOL_BINDING = 0x50_0000;
+        /// Read, + counter. Its value at the last SNAPSHOT.
+        POOL_COUNT = 0x60_0000;
+        /// Write, + row (from 1). The row's first address. Write every row; the values must not descend.
+        TABLE_START = 0x70_0000;
+        /// Read, + row x stride + lane, where the stride is the number of lanes rounded up to a power of two.
+        /// Bit 63 means that the read found no free clock and must be repeated.
+        TABLE_COUNT = 0x80_0000;
+    }
+
+    /// Values for COMMAND.
+    command "Core commands" {
+        /// Stop, and zero every count, ELAPSED and OVERFLOW. Ranges and bindings stay. Wait for BUSY to fall.
+        CLEAR = 1;
+        /// Start to count, or to wait for FROM. Counts go on from where they stand. Ignored while clearing.
+        ARM = 2;
+        /// Stop counting.
+        STOP = 3;
+        /// Copy every pool counter to POOL_COUNT in one clock.
+        SNAPSHOT = 4;
+    }
+
+    /// Bits of TRIGGERS.
+    triggers "Trigger bits" {
+        /// Wait for FROM.
+        USE_FROM = 0x1;
+        /// Stop at UNTIL.
+        USE_UNTIL = 0x2;
+        /// Stop at the limit.
+        USE_LIMIT = 0x4;
+    }
+
+    /// Bits of the core's STATUS.
+    status "Core status bits" {
+        /// Counting, or waiting for FROM.
+        ARMED = 0x01;
+        /// At least one clock was counted since ARM.
+        STARTED = 0x02;
+        /// Clearing, or the last counted clocks have not reached the counters yet.
+        BUSY = 0x04;
+        /// UNTIL stopped the count.
+        AT_UNTIL = 0x10;
+        /// The limit stopped the count.
+        AT_LIMIT = 0x20;
+        /// The `halt` input stopped the count.
+        HALTED = 0x40;
+    }
+
+    /// Fields of POOL_BINDING. Bits 31:18 are kept for a context and an owner; write them as 0.
+    binding "Pool binding fields" {
+        /// The event's number.
+        EVENT = 0x0_00ff;
+        /// The range's number.
+        RANGE = 0x0_ff00;
+        /// Count in none of the ranges, in place of one.
+        OUTSIDE = 0x1_0000;
+        /// The counter is in use.
+        ENABLE = 0x2_0000;
+    }
+
+    /// Offsets in the SOC unit.
+    soc_reg "SoC registers" {
+        /// Read. See the SoC status bits.
+        STATUS = 0x0;
+        /// Read. What the program wrote to EXIT or FAULT.
+        CODE = 0x1;
+        /// Read. The last PC in RAM that trapped.
+        TRAP_PC = 0x2;
+        /// Read. The first address outside RAM and the peripherals that the program wrote to.
+        STRAY_ADDRESS = 0x3;
+        /// Read. Bytes written to the console since the CPU was released, modulo 2^32.
+        CONSOLE_COUNT = 0x4;
+        /// Write. 1 releases the CPU and timer from reset. 0 holds them, and clears STATUS and the console.
+        RUN = 0x8;
+        /// Write. The CPU's first address.
+        ENTRY = 0x9;
+        /// Write. Any value zeroes the RAM, if the CPU is held. Wait for WIPING to fall.
+        WIPE = 0xa;
+        /// Read, + offset. The console's byte at that offset. Old bytes are overwritten, so read CONSOLE_COUNT afterwards.
+        CONSOLE = 0x10_0000;
+    }
+
+    /// Bits of the SoC's STATUS. Each of EXITED, FAULTED, LOST and STUCK holds the CPU and halts the core.
+    soc_status "SoC status bits" {
+        /// The CPU runs.
+        RUNNING = 0x001;
+        /// The RAM is being zeroed.
+        WIPING = 0x002;
+        /// TRAP_PC is valid.
+        TRAPPED = 0x004;
+        /// STRAY_ADDRESS is valid.
+        STRAYED = 0x008;
+        /// The program wrote to EXIT.
+        EXITED = 0x010;
+        /// The program wrote to FAULT.
+        FAULTED = 0x020;
+        /// An instruction outside RAM retired or trapped.
+        LOST = 0x040;
+        /// One instruction retired 256 times in a row, and the timer is not set.
+        STUCK = 0x080;
+    }
+
+    /// Byte addresses that a program on the reference SoC sees. Access the peripherals as 32-bit words.
+    memory_map "The program's memory map" {
+        /// The start of RAM.
+        RAM = 0x4000_0000;
+        /// Write a byte to print it. It never makes the program wait.
+        CONSOLE = 0x8000_0100;
+        /// Write the exit status to end the program.
+        EXIT = 0x8000_0104;
+        /// Write a trap's cause to end the program as failed.
+        FAULT = 0x8000_0108;
+        /// Read. Bits 31:0 of the clocks since reset.
+        TIME_LOW = 0x8000_0110;
+        /// Read. Bits 63:32 of the same.
+        TIME_HIGH = 0x8000_0114;
+        /// Write. Bits 31:0 of the time from which the timer interrupts. All ones after reset.
+        ALARM_LOW = 0x8000_0118;
+        /// Write. Bits 63:32 of the same. All ones after reset, which means that the timer is not set.
+        ALARM_HIGH = 0x8000_011c;
+    }
+}
+
+/// What `IDENTITY` reads.
+pub const IDENTITY: u32 = 0x534d_0000 | FORMAT_VERSION;
