@@ -108,7 +108,9 @@ impl Description {
             && matches!(self.pc_align, 1 | 2 | 4)
             && (self.table.is_some() || self.pool.is_some())
             && self.table.is_none_or(|table| limits::ROWS.contains(&table.rows))
-            && self.pool.is_none_or(|pool| limits::POOL.contains(&pool.ranges) && limits::POOL.contains(&pool.counters))
+            && self.pool.is_none_or(|pool| {
+                limits::POOL_RANGES.contains(&pool.ranges) && limits::POOL_COUNTERS.contains(&pool.counters)
+            })
             && self.soc.is_none_or(|soc| soc.console_bytes.is_power_of_two())
     }
 }

@@ -59,6 +59,7 @@ pub(crate) struct Core {
     index: Wire<20>,
     writing: WireBit,
     table_access: WireBit,
+    started: RegBit,
     done: RegBit,
     read_data: Pipe<64>,
 }
@@ -116,6 +117,7 @@ impl Logic for Core {
 
         self.totals.clear.next = self.trigger.clear.val();
         self.totals.lanes.next = self.crossbar.lanes.val();
+        self.totals.read.next = self.bus.start.val();
         self.totals.index.next = self.index.val();
 
         self.table.clear.next = self.trigger.clear.val();
@@ -136,15 +138,17 @@ impl Logic for Core {
         self.pool.snapshot.next = self.writing.val()
             && self.bus.address.val() == core_reg::COMMAND
             && self.bus.write_data.val().get_bits::<3>(0) == command::SNAPSHOT;
+        self.pool.read.next = self.bus.start.val();
         self.pool.index.next = self.index.val();
         self.pool.data.next = self.bus.write_data.val();
 
         self.bus.done.next = self.done.val();
         self.bus.read_data.next = self.read_data.val();
-        self.done.next = self.bus.start.val() && !self.table_access.val() || self.table.read_done.val();
+        self.started.next = self.bus.start.val() && !self.table_access.val();
+        self.done.next = self.started.val() || self.table.read_done.val();
         if self.table.read_done.val() {
             self.read_data.next = self.table.count.val();
-        } else if self.bus.start.val() {
+        } else if self.started.val() {
             if self.base.val() == core_reg::TOTAL {
                 self.read_data.next = self.totals.count.val();
             } else if self.base.val() == core_reg::POOL_COUNT {

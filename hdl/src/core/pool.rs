@@ -15,9 +15,10 @@ pub(super) struct Pool {
     pub write_range: InputBit,
     pub write_binding: InputBit,
     pub snapshot: InputBit,
+    pub read: InputBit,
     pub index: Input<20>,
     pub data: Input<32>,
-    /// The snapshot of counter `index`.
+    /// The snapshot of counter `index`, from the clock after `read`.
     pub count: Output,
 
     dropped_bits: Fixed,
@@ -25,7 +26,8 @@ pub(super) struct Pool {
     awake: RegBit,
     first: Vec<Pipe>,
     last: Vec<Pipe>,
-    in_range: Vec<PipeBit>,
+    now_in_range: Wire,
+    in_range: Pipe,
     in_any: WireBit,
     events1: Pipe,
 
@@ -33,9 +35,10 @@ pub(super) struct Pool {
     outside: Vec<PipeBit>,
     range: Vec<Pipe>,
     event_id: Vec<Pipe>,
-    hit: Vec<RegBit>,
+    hit: Vec<PipeBit>,
     live: Vec<Pipe>,
     frozen: Vec<Pipe>,
+    chosen: Pipe,
 }
 
 impl Pool {
@@ -48,15 +51,17 @@ impl Pool {
             dropped_bits: Fixed::of(32 - pc),
             first: many(size.ranges, |_| Pipe::new(pc)),
             last: many(size.ranges, |_| Pipe::new(pc)),
-            in_range: many(size.ranges, |_| PipeBit::default()),
+            now_in_range: Wire::new(size.ranges),
+            in_range: Pipe::new(size.ranges),
             events1: Pipe::new(events),
             enabled: many(size.counters, |_| RegBit::default()),
             outside: many(size.counters, |_| PipeBit::default()),
             range: many(size.counters, |_| Pipe::new(index_bits(size.ranges))),
             event_id: many(size.counters, |_| Pipe::new(index_bits(events))),
-            hit: many(size.counters, |_| RegBit::default()),
+            hit: many(size.counters, |_| PipeBit::default()),
             live: many(size.counters, |_| Pipe::new(design.counter_bits)),
             frozen: many(size.counters, |_| Pipe::new(design.counter_bits)),
+            chosen: Pipe::new(design.counter_bits),
             ..Self::default()
         }
     }
@@ -65,38 +70,46 @@ impl Pool {
 impl Logic for Pool {
     #[hdl_gen]
     fn update(&mut self) {
-        self.count.next = self.frozen[self.index.val().index()].val();
-        self.in_any.next = false;
-        for r in 0..self.in_range.len() {
-            self.in_any.next = self.in_any.val() || self.in_range[r].val();
+        self.count.next = self.chosen.val();
+        if self.read.val() {
+            self.chosen.next = self.frozen[self.index.val().index()].val();
+        }
+        self.in_any.next = self.in_range.val().any();
+        self.now_in_range.next = 0.into();
+        for r in 0..self.first.len() {
+            self.now_in_range.next = self.now_in_range.val()
+                | (self.pc.val() >= self.first[r].val() && self.pc.val() <= self.last[r].val()).to_bits() << r;
         }
 
-        if self.snapshot.val() {
-            for c in 0..self.live.len() {
-                self.frozen[c].next = self.live[c].val();
-            }
-        }
-        self.events1.next = 0.into();
+        // The stages stand last first, which spares a simulator a copy of each register.
         if self.awake.val() {
-            if self.counted.val() {
-                self.events1.next = self.events.val();
-            }
-            for r in 0..self.first.len() {
-                self.in_range[r].next = self.pc.val() >= self.first[r].val() && self.pc.val() <= self.last[r].val();
+            if self.snapshot.val() {
+                for c in 0..self.live.len() {
+                    self.frozen[c].next = self.live[c].val();
+                }
             }
             for c in 0..self.live.len() {
+                self.live[c].next = self.live[c].val() + self.hit[c].val();
                 self.hit[c].next = self.enabled[c].val()
                     && self.events1.val().get_bit(self.event_id[c].val())
                     && (self.outside[c].val() && !self.in_any.val()
-                        || !self.outside[c].val() && self.in_range[self.range[c].val().index()].val());
-                self.live[c].next = self.live[c].val() + self.hit[c].val();
+                        || !self.outside[c].val() && self.in_range.val().get_bit(self.range[c].val()));
+            }
+            self.in_range.next = self.now_in_range.val();
+            if self.counted.val() {
+                self.events1.next = self.events.val();
+            } else {
+                self.events1.next = 0.into();
             }
         }
+
         if self.clear.val() {
             for c in 0..self.live.len() {
                 self.live[c].next = 0.into();
                 self.frozen[c].next = 0.into();
+                self.hit[c].next = false;
             }
+            self.events1.next = 0.into();
         }
 
         if self.write_range.val() {

@@ -8,14 +8,20 @@ use statsmod_spec::Description;
 pub(super) struct Totals {
     pub clear: InputBit,
     pub lanes: Input,
+    pub read: InputBit,
     pub index: Input<20>,
-    /// The total of lane `index`.
+    /// The total of lane `index`, from the clock after `read`.
     pub count: Output,
+    /// It too is brought up to date by `read`.
     pub overflow: Output,
 
-    /// One bit wider than a count. The extra bit sticks once it is set.
+    /// One bit wider than a count. That bit stays set for at least 256 clocks, and is looked at sooner.
     total: Vec<Pipe>,
     top: Fixed,
+    tops: Wire,
+    phase: Reg<6>,
+    wrapped: Pipe,
+    chosen: Pipe,
 }
 
 impl Totals {
@@ -26,6 +32,9 @@ impl Totals {
             overflow: Output::new(design.lanes),
             total: many(design.lanes, |_| Pipe::new(design.counter_bits + 1)),
             top: Fixed::of(design.counter_bits),
+            tops: Wire::new(design.lanes),
+            wrapped: Pipe::new(design.lanes),
+            chosen: Pipe::new(design.counter_bits),
             ..Self::default()
         }
     }
@@ -34,19 +43,27 @@ impl Totals {
 impl Logic for Totals {
     #[hdl_gen]
     fn update(&mut self) {
-        self.count.next = self.total[self.index.val().index()].val();
-        self.overflow.next = 0.into();
+        self.count.next = self.chosen.val();
+        self.overflow.next = self.wrapped.val();
+        if self.read.val() {
+            self.chosen.next = self.total[self.index.val().index()].val();
+        }
+        self.tops.next = 0.into();
         for i in 0..self.total.len() {
-            self.overflow.next = self.overflow.val() | self.total[i].val() >> self.top.val() << i;
+            self.tops.next = self.tops.val() | self.total[i].val() >> self.top.val() << i;
+        }
+        self.phase.next = self.phase.val() + 1;
+        if self.clear.val() {
+            self.wrapped.next = 0.into();
+        } else if self.read.val() || self.phase.val() == 0 {
+            self.wrapped.next = self.wrapped.val() | self.tops.val();
+        }
+        for i in 0..self.total.len() {
+            self.total[i].next = self.total[i].val() + self.lanes.val().get_bit(i);
         }
         if self.clear.val() {
             for i in 0..self.total.len() {
                 self.total[i].next = 0.into();
-            }
-        } else {
-            for i in 0..self.total.len() {
-                self.total[i].next = (self.total[i].val() + self.lanes.val().get_bit(i))
-                    | self.total[i].val() >> self.top.val() << self.top.val();
             }
         }
     }

@@ -8,6 +8,7 @@
 //! A panic here means that a block is wrong, never that a design file is.
 
 mod expr;
+mod inline;
 mod lower;
 mod module;
 mod render;

@@ -1,10 +1,12 @@
 //! Writes one module: ports, declarations, instances, wires and registers.
 
 use super::Library;
+use super::inline::inline;
 use super::lower::{Clocked, lower};
 use super::render::{Renderer, literal};
 use super::scope::{Net, Scope, plain};
 use crate::primitives::{Verilog, ast::VerilogStatement, role};
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 /// The module's text from its port list on. The modules of its sub-blocks go into `library`.
@@ -31,12 +33,16 @@ fn range(width: usize) -> String {
 }
 
 fn body(scope: &Scope, kernel: &[VerilogStatement], library: &mut Library) -> String {
-    let lowered = lower(scope, kernel);
+    let mut lowered = lower(scope, kernel);
+    let local: BTreeSet<String> = scope.nets.iter().filter(|net| net.role == role::WIRE).map(Net::name).collect();
+    let assigned: BTreeSet<String> = lowered.wires.keys().cloned().collect();
+    inline(&mut lowered, &local);
+    let moved = |name: String| assigned.contains(&name) && !lowered.wires.contains_key(&name);
     let mut renderer = Renderer::new(&scope.name);
     let (mut declarations, mut logic) = (String::new(), String::new());
     let mut driven = Vec::new();
 
-    for net in scope.nets.iter().filter(|net| net.width > 0) {
+    for net in scope.nets.iter().filter(|net| net.width > 0 && !moved(net.name())) {
         if net.role == role::WIRE || net.is_register() {
             let kind = if net.is_register() { "reg " } else { "wire" };
             let _ = writeln!(declarations, "  {kind} {}{};{}", range(net.width), net.name(), legend(net));
@@ -47,7 +53,12 @@ fn body(scope: &Scope, kernel: &[VerilogStatement], library: &mut Library) -> St
     }
     for child in &scope.children {
         let instance = plain(&child.name);
-        let mut connections: Vec<String> = implicit_ports(child).map(|name| format!("    .{name}({name})")).collect();
+        let source = |name: &str| {
+            let own = format!("{instance}_{name}");
+            if scope.nets.iter().any(|net| net.name() == own && net.width > 0) { own } else { name.into() }
+        };
+        let mut connections: Vec<String> =
+            implicit_ports(child).map(|name| format!("    .{name}({})", source(name))).collect();
         for port in child.ports() {
             let wire = format!("{instance}_{}", port.name());
             let _ = writeln!(declarations, "  wire {}{wire};", range(port.width));

@@ -71,6 +71,10 @@ impl<'a> Renderer<'a> {
             Op::Shl => return self.shift_left(a, b, width),
             Op::Shr => {
                 let text = format!("{} >> {}", self.sized(a, a.width()), self.sized(b, b.width()));
+                // A temporary would be worked out in every clock of a simulation.
+                if width == 1 {
+                    return format!("(|(({text}) & {}))", literal(1, a.width()));
+                }
                 return select(&self.temporary(a.width(), text), a.width(), 0, width);
             }
         };

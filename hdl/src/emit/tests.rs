@@ -85,6 +85,6 @@ fn a_latch_is_refused() {
 fn identical_blocks_share_one_module() {
     let design = statsmod_spec::Design::parse("").unwrap();
     let text = &crate::generate(&design, crate::Target::Board).files[0].text;
-    assert_eq!(text.matches("\nmodule statsmod_lane (").count(), 1);
-    assert!(!text.contains("statsmod_lane_2") && !text.contains('$'));
+    assert_eq!(text.matches("\nmodule statsmod_bank (").count(), 1);
+    assert!(!text.contains("statsmod_bank_2") && !text.contains('$'));
 }

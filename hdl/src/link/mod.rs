@@ -44,7 +44,7 @@ pub(crate) struct Shortcut {
     pub rx_data: Input<8>,
     pub tx_valid: OutputBit,
     pub tx_data: Output<8>,
-    /// Nothing will happen until the next byte comes.
+    /// Once this has been high for a few clocks, the link stands still until the next byte comes.
     pub idle: OutputBit,
 }
 bundle!(Shortcut);

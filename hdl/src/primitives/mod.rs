@@ -7,6 +7,7 @@
 //! - A register is a net: `.val()` is what it holds and `.next` what it takes at the clock. It
 //!   keeps its value unless assigned.
 //! - The clock and the synchronous reset are implicit. The emitter adds them where they are needed.
+//!   A net named `x_clk` or `x_rst` takes their place for the sub-block `x`.
 
 mod compose;
 mod delay;

@@ -7,6 +7,9 @@ use super::*;
 /// Reading a word in the clock that writes it gives an undefined value, as block RAMs do, unless
 /// the RAM was made with [`Ram::reading_old_data`]. Defining `STATSMOD_POISON_COLLISIONS` makes
 /// that value wrong in simulation, which shows that nothing relies on it.
+///
+/// Defining `STATSMOD_FAST_RAM` makes the write a blocking one. It comes after the only read, so
+/// the behaviour is the same, and Verilator need not queue it.
 #[derive(LogicBlock, Default)]
 pub(crate) struct Ram {
     /// One bit, or one for each byte.
@@ -64,13 +67,13 @@ impl Ram {
         }
     }
 
-    fn writes(&self) -> String {
+    fn writes(&self, arrow: &str) -> String {
         if !self._bytewise {
-            return "    if (write) words[write_address] <= write_data;\n".into();
+            return format!("    if (write) words[write_address] {arrow} write_data;\n");
         }
         let byte = |n: usize| {
             let bits = format!("[{}:{}]", 8 * n + 7, 8 * n);
-            format!("    if (write[{n}]) words[write_address]{bits} <= write_data{bits};\n")
+            format!("    if (write[{n}]) words[write_address]{bits} {arrow} write_data{bits};\n")
         };
         (0..self._width / 8).map(byte).collect()
     }
@@ -91,12 +94,14 @@ impl Logic for Ram {
         };
         Verilog::Custom(format!(
             "  {attribute}reg [{top}:0] words [0:{last}];\n  reg [{top}:0] word;\n{fill}  \
-             always @(posedge clk) begin\n    if (read) word <= words[read_address];\n{poison}{writes}  end\n  \
+             always @(posedge clk) begin\n    if (read) word <= words[read_address];\n{poison}\
+             `ifdef STATSMOD_FAST_RAM\n{fast_writes}`else\n{writes}`endif\n  end\n  \
              assign read_data = word;\n",
             top = self._width - 1,
             last = self._words - 1,
             fill = self.fill(),
-            writes = self.writes(),
+            writes = self.writes("<="),
+            fast_writes = self.writes("="),
         ))
     }
 }

@@ -21,6 +21,8 @@ use supervisor::Supervisor;
 #[derive(LogicBlock, Default)]
 struct Monitor {
     running: OutputBit,
+    /// Something other than the link has work to do.
+    busy: OutputBit,
     request: OutputBit,
     ack: OutputBit,
     write: OutputBit,
@@ -36,6 +38,8 @@ pub(crate) struct Soc {
     uart_tx: OutputBit,
     shortcut: Optional<Shortcut>,
     monitor: Optional<Monitor>,
+    /// A simulator may leave edges of `clk` out of this while the link is idle.
+    link_clk: InputBit,
 
     processor: Optional<Socket>,
     memory: Memory,
@@ -63,6 +67,7 @@ impl Soc {
         Self {
             shortcut: Optional::new(simulated.then(Shortcut::default)),
             monitor: Optional::new(simulated.then(Monitor::default)),
+            link_clk: InputBit::default().only_if(simulated),
             processor: Optional::standing_for(Some(processor)),
             memory: Memory::new(words),
             peripherals: Peripherals::default(),
@@ -152,8 +157,7 @@ impl Logic for Soc {
         }
 
         Bundles::join(&mut self.shortcut, &mut self.link.shortcut);
-        self.shortcut.idle.next = self.link.shortcut.idle.val()
-            && !(self.supervisor.running.val() || self.memory.wiping.val() || self.profiler.busy.val());
+        self.monitor.busy.next = self.supervisor.running.val() || self.memory.wiping.val() || self.profiler.busy.val();
         self.monitor.running.next = self.supervisor.running.val();
         self.monitor.request.next = self.processor.bus.request.val();
         self.monitor.ack.next = self.ack.val();

@@ -2,8 +2,8 @@
 //
 //     model CLOCKS_PER_BIT [BUS_TRACE]
 //
-// With CLOCKS_PER_BIT 0 the bytes are handed to the link whole. The clock stops only while the SoC
-// says that nothing can happen, so the CPU never waits for the host.
+// With CLOCKS_PER_BIT 0 the bytes are handed to the link whole, and the link is not clocked while it
+// is idle. The SoC's clock stops only while nothing at all can happen, so the CPU never waits for the host.
 #include <poll.h>
 #include <unistd.h>
 
@@ -22,6 +22,8 @@ namespace {
 // Looking for input costs as much as one clock, so it is done once in a batch.
 constexpr unsigned BUSY_BATCH = 64;
 constexpr unsigned FREE_BATCH = 1024;
+// A link that has looked idle for this long has nothing left in its pipeline.
+constexpr unsigned SETTLED = 32;
 
 std::deque<uint8_t> incoming;
 std::vector<uint8_t> outgoing;
@@ -105,10 +107,11 @@ void trace_bus(const Vtop& soc, FILE* file) {
     clocks++;
 }
 
-void tick(Vtop& soc) {
-    soc.clk = 0;
+void tick(Vtop& soc, bool link_too) {
+    soc.clk = soc.link_clk = 0;
     soc.eval();
     soc.clk = 1;
+    soc.link_clk = link_too;
     soc.eval();
 }
 
@@ -127,21 +130,21 @@ int main(int count, char** arguments) {
     soc.uart_rx = 1;
     soc.shortcut_used = clocks_per_bit == 0;
     soc.rst = 1;
-    tick(soc);
+    tick(soc, true);
     soc.rst = 0;
 
-    for (;;) {
-        bool quiet = true;
+    for (unsigned link_idle_for = 0;;) {
         for (unsigned left = soc.monitor_running ? FREE_BATCH : BUSY_BATCH; left != 0; left--) {
-            quiet = quiet && soc.shortcut_idle && incoming.empty() && uart.idle();
+            if (!soc.shortcut_idle || !incoming.empty() || !uart.idle()) link_idle_for = 0;
+            if (link_idle_for < SETTLED) link_idle_for++;
             if (clocks_per_bit != 0) {
                 uart.clock(soc);
             } else {
                 pass_bytes(soc);
             }
             if (trace) trace_bus(soc, trace);
-            tick(soc);
+            tick(soc, clocks_per_bit != 0 || link_idle_for < SETTLED);
         }
-        exchange(quiet);
+        exchange(link_idle_for == SETTLED && !soc.monitor_busy);
     }
 }

@@ -82,10 +82,16 @@ impl Model {
         let mut sources: Vec<(&str, Vec<u8>)> =
             hardware.files.iter().map(|file| (&*file.name, file.text.clone().into())).collect();
         sources.push(("hookup.v", hookup.verilog(Reach::Simulator).into()));
-        sources.push(("cpu.v", CpuPackage::of(cpu).verilog(observe).await?));
+        sources.push(("cpu.v", Self::without_public_marks(&CpuPackage::of(cpu).verilog(observe).await?)));
         sources.push(("board.cpp", Self::HARNESS.into()));
-        let program = verilate(hardware.top, &sources, &[], observe).await?;
+        let program = verilate(hardware.top, &sources, &["-DSTATSMOD_FAST_RAM"], observe).await?;
         Ok(Self { program, clocks_per_bit: uart.clocks_per_bit(design.clock_hz) })
+    }
+
+    /// A comment that marks a signal as public makes Verilator work its logic out three times a
+    /// clock, in case the harness has written to it. Ours never does.
+    pub fn without_public_marks(verilog: &[u8]) -> Vec<u8> {
+        String::from_utf8_lossy(verilog).replace("/* verilator public */", "").into()
     }
 
     /// Starts it with the UART's bytes on `input` and `output`. It ends when `input` does.

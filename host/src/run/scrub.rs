@@ -1,14 +1,14 @@
 //! Zeroes the CPU state that reset leaves alone, so that no pass can see an earlier one.
 
-use crate::device::{Device, DeviceError, Triggers};
+use crate::device::{Device, DeviceError};
 use crate::program::Segment;
+use statsmod_spec::Address;
 use statsmod_spec::description::Isa;
 use statsmod_spec::registers::memory_map;
-use statsmod_spec::{Address, Cycles};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-/// Enough for the longest scrub at the most wait states. It ends sooner, by exit or by a trap.
-const LIMIT: Cycles = Cycles(200_000);
+/// A scrub takes some thousands of clocks. One that hangs has still zeroed the registers.
+const LONGEST: Duration = Duration::from_secs(1);
 
 /// `mtvec` goes first: a CPU that lacks a later register then traps to 0, and the SoC stops it.
 const RV32_CSRS: [u32; 5] = [0x305, 0x341, 0x342, 0x340, 0x343];
@@ -28,11 +28,10 @@ pub(super) async fn run(device: &mut Device, isa: Isa) -> Result<(), DeviceError
     };
     let address = Address(memory_map::RAM.into());
     device.load(&[Segment { address, bytes }]).await?;
-    device.clear().await?;
-    device.arm(Triggers { limit: Some(LIMIT), ..Triggers::default() }).await?;
     device.start(address).await?;
-    while device.core_status().await?.armed {
-        tokio::time::sleep(Duration::from_millis(1)).await;
+    let began = Instant::now();
+    while device.soc_status().await?.ending.is_none() && began.elapsed() < LONGEST {
+        tokio::task::yield_now().await;
     }
     device.hold().await
 }

@@ -14,8 +14,10 @@ pub mod limits {
     pub const COUNTER_BITS: RangeInclusive<usize> = 8..=63;
     /// Table rows.
     pub const ROWS: RangeInclusive<usize> = 4..=16_384;
-    /// Pool ranges, and pool counters.
-    pub const POOL: RangeInclusive<usize> = 1..=256;
+    /// Pool ranges.
+    pub const POOL_RANGES: RangeInclusive<usize> = 1..=64;
+    /// Pool counters.
+    pub const POOL_COUNTERS: RangeInclusive<usize> = 1..=256;
 }
 
 /// A dotted key, and what is wrong with it.
@@ -29,8 +31,8 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
     within("clock_hz", design.clock_hz, 1_000..=2_000_000_000)?;
     check_core(design)?;
     if let Some(pool) = design.pool {
-        within("pool.ranges", pool.ranges, limits::POOL)?;
-        within("pool.counters", pool.counters, limits::POOL)?;
+        within("pool.ranges", pool.ranges, limits::POOL_RANGES)?;
+        within("pool.counters", pool.counters, limits::POOL_COUNTERS)?;
     }
     if let Some(uart) = design.uart {
         within("uart.baud", u64::from(uart.baud), 1..=design.clock_hz / 8)?;

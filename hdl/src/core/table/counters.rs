@@ -5,7 +5,7 @@
 //! any clock if the lanes have copies. It takes the low bits, the top bit and the high word in the
 //! same clock, so a count is never torn.
 
-use super::lane::Lane;
+use super::bank::Bank;
 use super::sweeper::Sweeper;
 use crate::primitives::*;
 use statsmod_spec::design;
@@ -23,16 +23,20 @@ pub(super) struct Counters {
     pub read: InputBit,
     pub index: Input,
     pub clearing: OutputBit,
-    /// Comes at most 260 clocks after `read`; with copies, at most 8 unless the table is clearing.
+    /// Comes at most 262 clocks after `read`; with copies, at most 10 unless the table is clearing.
     pub read_done: OutputBit,
     pub count: Output<64>,
 
-    lane: Vec<Lane>,
+    bank: Vec<Bank>,
+    first_lane: Vec<Fixed>,
     sweeper: Sweeper,
     has_copies: FixedBit,
     lane_bits: Fixed,
     kept_bits: Fixed,
     starved: Fixed,
+    bank_bits: Fixed,
+    /// Where each count lies in a bank's word.
+    offset: Vec<Fixed>,
 
     next_row: Pipe,
     row0: Pipe,
@@ -57,16 +61,33 @@ pub(super) struct Counters {
     repeats1: WireBit,
     repeats2: WireBit,
     granted: WireBit,
+    bank_index: Wire,
+    bank_word: Pipe,
+    candidate: Vec<Wire>,
+    high3: Pipe,
+    answered: RegBit,
+    answer_starved: PipeBit,
 }
 
 impl Counters {
     pub fn new(size: design::Table, lanes: usize, counter_bits: usize) -> Self {
         let (row, low_bits) = (index_bits(size.rows), size.low_bits(lanes));
+        let per_bank = Bank::capacity(low_bits).min(lanes.next_power_of_two());
+        let first_lanes = || (0..lanes).step_by(per_bank);
         Self {
             row: Input::new(row),
             lanes: Input::new(lanes),
             index: Input::new(row + index_bits(lanes)),
-            lane: many(lanes, |_| Lane::new(size.rows, low_bits, size.bounded_reads)),
+            bank: first_lanes()
+                .map(|first| Bank::new(size.rows, per_bank.min(lanes - first), low_bits, size.bounded_reads))
+                .collect(),
+            first_lane: first_lanes().map(Fixed::of).collect(),
+            bank_bits: Fixed::of(index_bits(per_bank)),
+            offset: many(per_bank, |lane| Fixed::of(lane * low_bits)),
+            bank_index: Wire::new(index_bits(lanes) - index_bits(per_bank)),
+            bank_word: Pipe::new(per_bank * low_bits),
+            candidate: many(per_bank, |_| Wire::new(low_bits - 1)),
+            high3: Pipe::new(counter_bits - (low_bits - 1)),
             sweeper: Sweeper::new(size.rows, lanes, counter_bits - (low_bits - 1)),
             has_copies: FixedBit::of(size.bounded_reads),
             lane_bits: Fixed::of(index_bits(lanes)),
@@ -141,15 +162,15 @@ impl Logic for Counters {
         }
 
         self.tops.next = 0.into();
-        for i in 0..self.lane.len() {
-            self.lane[i].read_row.next = self.read_row.val();
-            self.lane[i].host_reads.next = self.host0.val();
-            self.lane[i].host_row.next = self.host_row.val();
-            self.lane[i].source.next = self.source2.val();
-            self.lane[i].fired.next = self.fired2.val().get_bit(i);
-            self.lane[i].write.next = self.write2.val();
-            self.lane[i].write_row.next = self.row2.val();
-            self.tops.next = self.tops.val() | self.lane[i].top.val().to_bits() << i;
+        for i in 0..self.bank.len() {
+            self.bank[i].read_row.next = self.read_row.val();
+            self.bank[i].host_reads.next = self.host0.val();
+            self.bank[i].host_row.next = self.host_row.val();
+            self.bank[i].source.next = self.source2.val();
+            self.bank[i].fired.next = self.fired2.val() >> self.first_lane[i].val();
+            self.bank[i].write.next = self.write2.val();
+            self.bank[i].write_row.next = self.row2.val();
+            self.tops.next = self.tops.val() | self.bank[i].tops.val() << self.first_lane[i].val();
         }
         self.sweeper.clear.next = self.clear.val();
         self.sweeper.write.next = self.write2.val();
@@ -159,10 +180,19 @@ impl Logic for Counters {
         self.sweeper.host_index.next = self.index.val();
 
         self.clearing.next = self.sweeper.clearing.val();
-        self.read_done.next = self.host2.val() || self.gave_up.val();
-        self.count.next =
-            self.sweeper.high.val() << self.kept_bits.val() | self.lane[self.index.val().index()].for_host.val();
-        if self.gave_up.val() {
+        self.bank_index.next = self.index.val() >> self.bank_bits.val();
+        self.answered.next = self.host2.val() || self.gave_up.val();
+        self.answer_starved.next = self.gave_up.val();
+        if self.host2.val() {
+            self.bank_word.next = self.bank[self.bank_index.val().index()].for_host.val();
+            self.high3.next = self.sweeper.high.val();
+        }
+        for i in 0..self.candidate.len() {
+            self.candidate[i].next = self.bank_word.val() >> self.offset[i].val();
+        }
+        self.read_done.next = self.answered.val();
+        self.count.next = self.high3.val() << self.kept_bits.val() | self.candidate[self.index.val().index()].val();
+        if self.answer_starved.val() {
             self.count.next = self.count.val() | self.starved.val();
         }
     }

@@ -2,8 +2,8 @@
 //!
 //! [`Search`] turns a PC into a row. [`Counters`] knows only rows, so another key could feed it.
 
+mod bank;
 mod counters;
-mod lane;
 mod search;
 mod sweeper;
 

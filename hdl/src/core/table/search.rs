@@ -9,11 +9,15 @@ const BLOCK_RAM_WORDS: usize = 128;
 #[derive(LogicBlock, Default)]
 pub(super) struct Search {
     pub pc: Input,
+    /// `write_row` and `start` must hold for one more clock.
     pub write: InputBit,
     pub write_row: Input,
     pub start: Input,
     pub row: Output,
     level: Vec<Level>,
+    /// The lowest set bit of the row being written, which picks the level.
+    writing: Reg,
+    last_level: Fixed,
 }
 
 impl Search {
@@ -24,6 +28,8 @@ impl Search {
             write_row: Input::new(levels),
             start: Input::new(pc_bits),
             row: Output::new(levels),
+            writing: Reg::new(levels),
+            last_level: Fixed::of(levels - 1),
             level: many(levels, |depth| Level::new(depth, levels, pc_bits)),
             ..Self::default()
         }
@@ -38,13 +44,18 @@ impl Search {
 impl Logic for Search {
     #[hdl_gen]
     fn update(&mut self) {
+        if self.write.val() {
+            self.writing.next = self.write_row.val() & (!self.write_row.val() + 1);
+        } else {
+            self.writing.next = 0.into();
+        }
         self.level[0].pc.next = self.pc.val();
         for i in 1..self.level.len() {
             self.level[i].pc.next = self.level[i - 1].late_pc.val();
             self.level[i].path.next = self.level[i - 1].longer_path.val();
         }
         for i in 0..self.level.len() {
-            self.level[i].write.next = self.write.val();
+            self.level[i].write.next = self.writing.val().get_bit(self.last_level.val() - i);
             self.level[i].write_row.next = self.write_row.val();
             self.level[i].start.next = self.start.val();
             self.row.next = self.level[i].longer_path.val();
@@ -70,11 +81,8 @@ struct Level {
     start_delay: Delay,
     pc_delay: Delay,
     path_delay: Optional<Delay>,
-    /// The bits of a row below the path, and their value in this level's rows.
+    /// How many bits of a row lie below the path.
     tail_bits: Fixed,
-    tail_mask: Fixed,
-    tail: Fixed,
-    mine: WireBit,
 }
 
 impl Level {
@@ -93,8 +101,6 @@ impl Level {
             pc_delay: Delay::new(pc_bits, latency),
             path_delay: Optional::new((depth > 0).then(|| Delay::new(depth, latency))),
             tail_bits: Fixed::of(levels - depth),
-            tail_mask: Fixed::of(ones(levels - depth)),
-            tail: Fixed::of(1_u64 << (levels - depth - 1)),
             ..Self::default()
         }
     }
@@ -107,11 +113,10 @@ impl Level {
 impl Logic for Level {
     #[hdl_gen]
     fn update(&mut self) {
-        self.mine.next = self.write.val() && self.write_row.val() & self.tail_mask.val() == self.tail.val();
-        if self.mine.val() {
+        if self.write.val() {
             self.root.next = self.start.val();
         }
-        self.starts.write.next = self.mine.val().to_bits();
+        self.starts.write.next = self.write.val().to_bits();
         self.starts.write_address.next = self.write_row.val() >> self.tail_bits.val();
         self.starts.write_data.next = self.start.val();
         self.starts.read.next = true;
