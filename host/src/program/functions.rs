@@ -111,6 +111,13 @@ pub(super) fn demangle(name: &str) -> String {
     // Rust's old scheme is also valid C++, and ends with a hash that tells it from C++.
     let rust = rustc_demangle::try_demangle(name).ok();
     let rust = rust.filter(|rust| name.starts_with("_R") || format!("{rust}") != format!("{rust:#}"));
-    let cpp = || cpp_demangle::Symbol::new(name).ok()?.demangle(&Default::default()).ok();
-    rust.map(|rust| format!("{rust:#}")).or_else(cpp).unwrap_or_else(|| name.into())
+    let cpp = || cpp_demangle::Symbol::new(name).ok()?.demangle().ok();
+    rust.map(|rust| format!("{rust:#}")).or_else(|| cpp().map(mend_literal_operator)).unwrap_or_else(|| name.into())
+}
+
+/// cpp_demangle writes `operator"" _hz` as `operator_hz::operator ""`.
+fn mend_literal_operator(name: String) -> String {
+    let parts =
+        name.split_once("::operator \"\"").and_then(|(before, after)| Some((before.rsplit_once("operator")?, after)));
+    parts.map_or(name.clone(), |((scope, suffix), after)| format!("{scope}operator\"\" {suffix}{after}"))
 }

@@ -1,0 +1,27 @@
+//! Prints the figures of `docs/measurements.md`. Name sections as arguments to run only those.
+
+#[path = "../rig/mod.rs"]
+mod rig;
+
+mod area;
+mod speed;
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let sections: [(&str, fn() -> bool); 2] = [("speed", speed::run), ("area", area::run)];
+    let mut met = true;
+    for (name, run) in
+        sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|one| one == name))
+    {
+        println!("\n== {name}");
+        met &= run();
+    }
+    std::process::exit(i32::from(!met));
+}
+
+/// Prints a figure beside its target, and says whether it is within it.
+fn at_most(what: &str, figure: f64, target: f64) -> bool {
+    let met = figure <= target;
+    println!("{what}: {} (at most {target}: {})", (figure * 100.0).round() / 100.0, if met { "met" } else { "MISSED" });
+    met
+}

@@ -1,0 +1,16 @@
+//! Whole-system tests. Every count comes from the generated Verilog, and every expected value from
+//! an emulator, a bus monitor, a reference model or arithmetic by hand.
+
+#[path = "../rig/mod.rs"]
+mod rig;
+
+mod bad_input;
+mod core_pins;
+mod endings;
+mod engines;
+mod exactness;
+mod intrusion;
+mod ownership;
+mod reports;
+mod symbols;
+mod verilog;

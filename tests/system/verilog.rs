@@ -1,0 +1,83 @@
+//! What `statsmod generate` writes, as other tools see it.
+
+use crate::rig::{Desk, block_on, repository, succeed};
+use statsmod::device::Device;
+use statsmod::flow::{self, Model};
+use statsmod::program::Program;
+use statsmod::{link, run};
+use statsmod_spec::publish;
+
+fn designs() -> Vec<String> {
+    let shipped = std::fs::read_dir(repository("bitstreams")).unwrap().map(|entry| entry.unwrap().path());
+    let shipped = shipped.filter(|path| path.extension().is_some_and(|kind| kind == "toml"));
+    let corners = [
+        crate::rig::SMALL,
+        "[core]\nevents = ['a']\ncounter_bits = 8\n[table]\nrows = 4\n[pool]\nranges = 1\ncounters = 1\n[uart]",
+        "[core]\nlanes = 3\ncounter_bits = 63\npc_align = 2\n[table]\nrows = 16384\nbounded_reads = true",
+        "[core]\nlanes = 1\n[pool]\nranges = 64\ncounters = 3",
+    ];
+    shipped.map(|path| std::fs::read_to_string(path).unwrap()).chain(corners.map(String::from)).collect()
+}
+
+#[test]
+fn every_design_passes_verilators_lint_and_icarus_and_yosys_accept_it() {
+    for design in designs() {
+        let desk = Desk::new();
+        desk.write("design.toml", &design);
+        succeed(&mut desk.statsmod("generate design.toml -o out"));
+        // `hierarchy -check` would refuse a vendor's cell.
+        desk.shell(
+            "cd out; verilator --lint-only -Wall *.v; verilator --lint-only -Wall statsmod.v; iverilog -g2001 -o sim *.v
+             yosys -q -p 'hierarchy -check -auto-top; proc; check -assert; select -assert-none t:$dlatch t:$adff' *.v
+             cc -fsyntax-only -Wall -Werror -x c statsmod.h",
+        );
+        assert_eq!(desk.read("out/statsmod.v").matches("lint_off").count(), 2);
+    }
+}
+
+#[test]
+fn the_core_counts_in_icarus_with_no_unknown_bits() {
+    let desk = Desk::new();
+    desk.write("design.toml", "[core]\nevents = ['a', 'b']\n[table]\nrows = 4\n[pool]\nranges = 1\ncounters = 2");
+    succeed(&mut desk.statsmod("generate design.toml -o ."));
+    desk.write("bench.v", crate::rig::fixture("icarus.v"));
+    // Addresses 0 to 99 in turn, with `b` on the odd ones. Rows start at 10, 30 and 60, and the pool has 20 to 24.
+    assert_eq!(
+        desk.shell("iverilog -o sim bench.v statsmod.v; vvp sim"),
+        "10 5 20 10 30 15 40 20 | 100 50 | 5 48 | 0\n"
+    );
+}
+
+#[test]
+fn the_cpu_that_yosys_writes_for_synthesis_gives_the_same_profile() {
+    let desk = Desk::new();
+    desk.compile("main.c", &crate::rig::fixture("interrupts.c"));
+    succeed(desk.statsmod("generate -o .").arg(repository("bitstreams/sim.toml")));
+    let hardware = statsmod_hdl::generate(&flow::default_design(), statsmod_hdl::Target::Simulator);
+    let mut sources: Vec<(&str, Vec<u8>)> =
+        hardware.files.iter().map(|file| (&*file.name, file.text.clone().into())).collect();
+    sources.extend([("statsmod_cpu.v", desk.read("statsmod_cpu.v").into()), ("board.cpp", Model::HARNESS.into())]);
+    let program = Program::read(&desk.path("program.elf")).unwrap();
+    let flattened = block_on(async {
+        let model =
+            Model { program: flow::verilate(hardware.top, &sources, &[], &|_| {}).await.unwrap(), clocks_per_bit: 0 };
+        let mut device = Device::open(link::simulated(&model, &Default::default()).unwrap()).await.unwrap();
+        let options = run::Options::for_functions(program.functions().into());
+        run::profile(&mut device, &program, &options, &mut |_| {}, &Default::default()).await.unwrap()
+    });
+    assert_eq!(flattened, desk.profile("program.elf"));
+}
+
+#[test]
+fn the_files_made_from_the_register_description_are_current() {
+    let header = publish::c_header(&flow::default_design().events());
+    for (path, text) in [("docs/registers.md", publish::manual_page()), ("firmware/statsmod.h", header)] {
+        if std::env::var_os("STATSMOD_BLESS").is_some() {
+            std::fs::write(repository(path), &text).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(repository(path)).unwrap() == text,
+            "{path} is stale; run with STATSMOD_BLESS=1"
+        );
+    }
+}
