@@ -8,7 +8,7 @@ mod speed;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn() -> bool); 2] = [("speed", speed::run), ("area", area::run)];
+    let sections = [("speed", speed::run as fn() -> bool), ("area", area::run)];
     let mut met = true;
     for (name, run) in
         sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|one| one == name))

@@ -89,6 +89,6 @@ fn what_leaves_the_counts_right_is_only_a_warning() {
         assert!(said.contains(warning), "{said}");
     }
     let dropped: usize = said.split("dropped ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
-    assert_eq!(said.lines().find(|line| line.ends_with("xend")).unwrap().len() + dropped, 5003);
+    assert_eq!(said.lines().filter(|line| line.starts_with('x')).map(str::len).sum::<usize>() + dropped, 5003);
     assert!(desk.error("profile program.elf --from unused").contains("never reached --from"));
 }

@@ -12,7 +12,7 @@ use statsmod::{Cycles, files};
 use std::path::PathBuf;
 
 /// It fits a board with 32 KiB, and runs for about ten seconds in a simulator.
-const DEFAULT: Linpack = Linpack { order: 40, repeats: 2 };
+const DEFAULT: Linpack = Linpack { order: 36, repeats: 1 };
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -119,8 +119,11 @@ impl Watcher<'_> {
             Progress::Console(bytes) => {
                 self.line.extend(bytes);
                 let whole = self.line.iter().rposition(|byte| *byte == b'\n').map_or(0, |newline| newline + 1);
-                let shown = if self.line.len() - whole > LONGEST_LINE { self.line.len() } else { whole };
-                return self.terminal.write(self.line.drain(..shown).as_slice());
+                self.terminal.write(self.line.drain(..whole).as_slice());
+                if self.line.len() > LONGEST_LINE {
+                    self.end_line();
+                }
+                return;
             }
             Progress::Warning(warning) => {
                 self.end_line();
