@@ -14,10 +14,14 @@ _start:
     .option pop
     la sp, __stack_top
     la tp, __tls_base
-#ifndef STATSMOD_NO_CSR
-    la t0, trap_handler
+    /* Define `trap_handler`, aligned to 4 bytes, to take interrupts. Without one no CSR is touched,
+     * so the program also runs on a CPU that has none, and the SoC reports any trap. */
+    .weak trap_handler
+    lui t0, %hi(trap_handler)
+    addi t0, t0, %lo(trap_handler)
+    beqz t0, 5f
     csrw mtvec, t0
-#endif
+5:
 
     la t0, __bss_start
     la t1, __bss_end
@@ -52,17 +56,3 @@ _exit:
 1:  lw zero, 0(t0)
     j 1b
     .size _exit, . - _exit
-
-#ifndef STATSMOD_NO_CSR
-/* Define your own `trap_handler`, aligned to 4 bytes, to take interrupts. */
-    .balign 4
-    .weak trap_handler
-    .type trap_handler, @function
-trap_handler:
-    csrr t1, mcause
-    li t0, STATSMOD_MEMORY_MAP_FAULT
-    sw t1, 0(t0)
-1:  lw zero, 0(t0)
-    j 1b
-    .size trap_handler, . - trap_handler
-#endif

@@ -11,18 +11,21 @@
 // A kernel may hold only assignments, `if`, `match` and counted loops, with no `let` and no calls.
 #![allow(clippy::needless_range_loop, clippy::assign_op_pattern, clippy::collapsible_else_if)]
 
+mod attach;
+mod bus;
 mod core;
 mod cpu;
 mod emit;
 mod link;
 mod primitives;
-mod serial;
 mod soc;
+mod station;
 mod tap;
 
 pub use cpu::{Hookup, Reach};
 
 use emit::Library;
+use statsmod_spec::design::{CpuKind, Wiring};
 use statsmod_spec::registers::FORMAT_VERSION;
 use statsmod_spec::{Description, Design};
 
@@ -55,8 +58,16 @@ pub struct Hardware {
     pub cpu: Option<Hookup>,
 }
 
-/// Generates `design`.
+/// Generates a design that has no custom CPU.
+///
+/// # Panics
+/// If it has one. Use [`generate_wired`] for that.
 pub fn generate(design: &Design, target: Target) -> Hardware {
+    generate_wired(design, &Wiring::default(), target)
+}
+
+/// Generates any design. `wiring` comes from [`Design::wire`].
+pub fn generate_wired(design: &Design, wiring: &Wiring, target: Target) -> Hardware {
     let description = design.description();
     let mut library = Library::default();
     let mut file = |top: &str, block: &dyn primitives::Block, about: Vec<String>| {
@@ -67,15 +78,20 @@ pub fn generate(design: &Design, target: Target) -> Hardware {
     let (mut top, mut hookup) = ("statsmod", None);
     let uart = design.uart.map(|uart| format!("The UART runs at {} baud from {} Hz.", uart.baud, design.clock_hz));
     if let (Some(cpu), Some(size), Some(uart)) = (&design.cpu, design.soc, &uart) {
-        let (processor, reach) = cpu::build(cpu);
+        let (processor, reach) = cpu::build(design, cpu, wiring);
         (top, hookup) = ("statsmod_soc", Some(reach));
         let about = "`statsmod_soc` is the reference SoC. It needs statsmod.v and statsmod_cpu.v.";
         let soc = soc::Soc::new(design, size, processor, target == Target::Simulator);
         files.push(file(top, &soc, vec![about.into(), uart.clone()]));
-    } else if let Some(uart) = uart {
-        top = "statsmod_serial";
-        let about = "`statsmod_serial` is the core with its link to the host. It needs statsmod.v.";
-        files.push(file(top, &serial::SerialCore::new(design), vec![about.into(), uart]));
+    } else if let Some(cpu) = design.cpu.as_ref().filter(|cpu| cpu.kind == CpuKind::Custom) {
+        let (block, around) = attach::Attach::new(design, cpu, wiring);
+        let about = "`statsmod_attach` is the tap, the core and the link, for statsmod_top.v. It needs statsmod.v.";
+        files.push(file(attach::Attach::MODULE, &block, [about.into()].into_iter().chain(uart).collect()));
+        (top, hookup) = (around.module, Some(around));
+    } else if uart.is_some() || design.core.bus.is_some() {
+        top = "statsmod_station";
+        let about = "`statsmod_station` is the core with its link, its bus slave, or both. It needs statsmod.v.";
+        files.push(file(top, &station::Station::new(design), [about.into()].into_iter().chain(uart).collect()));
     }
     Hardware { files, top, cpu: hookup }
 }
@@ -113,6 +129,7 @@ fn about_core(design: &Description) -> Vec<String> {
             "",
             "valid       The CPU is running, so pc and events describe this clock.",
             "pc          The address that owns this clock.",
+            "context_id  The running process, if the design has contexts.",
             "events      One bit for each event, listed below.",
             "halt        Stops the count before this clock. Tie it to 0 if unused.",
             "busy        The core is clearing or counting. It may be left open.",

@@ -81,6 +81,9 @@ pub struct Origin {
     /// The engine that counted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub engine: Option<Engine>,
+    /// The one context that was counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<u32>,
     /// The program's exit status, if its exit ended the count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_status: Option<i32>,

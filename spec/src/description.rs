@@ -39,6 +39,9 @@ pub struct System {
     pub ram_bytes: u64,
     /// The size of the console's ring.
     pub console_bytes: u32,
+    /// Where every program must start, if the CPU cannot be told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fixed_entry: Option<u32>,
 }
 
 impl System {
@@ -64,6 +67,9 @@ pub struct Description {
     pub counter_bits: usize,
     /// Every PC is a multiple of this.
     pub pc_align: u64,
+    /// The width of a context, or 0 if the core sees none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub context_bits: usize,
     /// The table engine, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<Table>,
@@ -76,6 +82,13 @@ pub struct Description {
     /// The reference SoC, if the link can load and start programs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub soc: Option<System>,
+    /// The size of the ring for the user's own console, in a design with no SoC.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub console_bytes: Option<u32>,
+}
+
+fn is_zero(bits: &usize) -> bool {
+    *bits == 0
 }
 
 impl Description {
@@ -87,6 +100,11 @@ impl Description {
     /// The event with this name, in any letter case.
     pub fn event(&self, name: &str) -> Option<EventId> {
         self.events.iter().position(|known| known.eq_ignore_ascii_case(name)).map(EventId)
+    }
+
+    /// The size of the console's ring, if there is one.
+    pub fn console_ring(&self) -> Option<u32> {
+        self.soc.map(|soc| soc.console_bytes).or(self.console_bytes)
     }
 
     /// Whether lanes choose their events. Otherwise lane n counts event n.
@@ -111,6 +129,7 @@ impl Description {
             && self.pool.is_none_or(|pool| {
                 limits::POOL_RANGES.contains(&pool.ranges) && limits::POOL_COUNTERS.contains(&pool.counters)
             })
-            && self.soc.is_none_or(|soc| soc.console_bytes.is_power_of_two())
+            && self.console_ring().is_none_or(u32::is_power_of_two)
+            && self.context_bits <= 32
     }
 }

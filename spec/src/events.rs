@@ -46,3 +46,6 @@ pub fn shared_names() -> Vec<String> {
 /// The events that split `cycles` with no overlap, on a tap that has all of them.
 pub const CYCLE_STACK: [&str; 6] =
     ["instructions", "icache_stalls", "dcache_stalls", "hazard_stalls", "muldiv_stalls", "flush_cycles"];
+
+/// LEON2's events, in bit order.
+pub const LEON2: &[&str] = &["cycles", "instructions"];

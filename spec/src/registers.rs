@@ -110,6 +110,8 @@ constants! {
         LIMIT_LOW = 0x0c;
         /// Write. Bits 47:32 of the limit.
         LIMIT_HIGH = 0x0d;
+        /// Write. The one context in which to count and to watch for FROM and UNTIL.
+        CONTEXT = 0x0e;
         /// Read, + word. The design's description: JSON, eight bytes a word, lowest byte first.
         DESCRIPTION = 0x10_0000;
         /// Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane.
@@ -149,6 +151,8 @@ constants! {
         USE_UNTIL = 0x2;
         /// Stop at the limit.
         USE_LIMIT = 0x4;
+        /// Count only in CONTEXT.
+        USE_CONTEXT = 0x8;
     }
 
     /// Bits of the core's STATUS.
@@ -179,7 +183,7 @@ constants! {
         ENABLE = 0x2_0000;
     }
 
-    /// Offsets in the SOC unit.
+    /// Offsets in the SOC unit. A design that only passes a console through has CONSOLE_COUNT and CONSOLE.
     soc_reg "SoC registers" {
         /// Read. See the SoC status bits.
         STATUS = 0x0;
@@ -191,6 +195,8 @@ constants! {
         STRAY_ADDRESS = 0x3;
         /// Read. Bytes written to the console since the CPU was released, modulo 2^32.
         CONSOLE_COUNT = 0x4;
+        /// Read. For the trap at TRAP_PC: bit 7 if the tap knows its cause, bit 6 for an interrupt, and the cause below.
+        TRAP_CAUSE = 0x5;
         /// Write. 1 releases the CPU and timer from reset. 0 holds them, and clears STATUS and the console.
         RUN = 0x8;
         /// Write. The CPU's first address.
@@ -213,12 +219,29 @@ constants! {
         STRAYED = 0x008;
         /// The program wrote to EXIT.
         EXITED = 0x010;
-        /// The program wrote to FAULT.
+        /// The program wrote to FAULT, or the CPU halted itself, in which case CODE is all ones.
         FAULTED = 0x020;
         /// An instruction outside RAM retired or trapped.
         LOST = 0x040;
         /// One instruction retired 256 times in a row, and the timer is not set.
         STUCK = 0x080;
+    }
+
+    /// Byte offsets of the 32-bit words on the APB, Wishbone or AXI4-Lite slave, through which a CPU reaches
+    /// the core registers. Access them as whole words. `statsmod.h` has functions that do it.
+    mailbox "The bus slave" {
+        /// Read and write. The core register for WRITE.
+        ADDRESS = 0x00;
+        /// Write. Writes the value to that register.
+        WRITE = 0x04;
+        /// Write. Sets ADDRESS to the value, and reads that register.
+        READ = 0x08;
+        /// Read. 1 until the access is done. Writes to the slave are ignored meanwhile.
+        BUSY = 0x0c;
+        /// Read. Bits 31:0 of what was read.
+        LOW = 0x10;
+        /// Read. Bits 63:32 of the same value.
+        HIGH = 0x14;
     }
 
     /// Byte addresses that a program on the reference SoC sees. Access the peripherals as 32-bit words.

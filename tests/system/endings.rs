@@ -16,7 +16,7 @@ fn a_program_that_goes_wrong_is_placed_and_keeps_a_partial_profile() {
     for (body, cause) in [
         ("unimp", "in culprit (illegal instruction)"),
         ("lw a0, 1(sp)", "in culprit (misaligned load)"),
-        ("csrw mtvec, zero; ecall", "in culprit; fix it"),
+        ("ecall", "in culprit (environment call)"),
         ("li a0, 0x1234560; jr a0", "jumped to 0x01234560"),
         ("j culprit", "spins at"),
         ("nop; j culprit", "cycle limit of 50000, last at 0x4000"),

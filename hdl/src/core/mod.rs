@@ -35,6 +35,7 @@ pub(crate) struct Core {
     /// The CPU is running, so `pc` and `events` describe this clock.
     pub valid: InputBit,
     pub pc: Input<32>,
+    pub context_id: Input,
     pub events: Input,
     /// Stops the count before this clock.
     pub halt: InputBit,
@@ -70,6 +71,7 @@ impl Core {
         let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
         Self {
             events: Input::new(design.events.len()),
+            context_id: Input::new(design.context_bits),
             trigger: Trigger::new(design),
             crossbar: Crossbar::new(design),
             totals: Totals::new(design),
@@ -102,6 +104,7 @@ impl Logic for Core {
 
         self.trigger.valid.next = self.valid.val();
         self.trigger.pc.next = self.pc.val() >> self.dropped_bits.val();
+        self.trigger.context_id.next = self.context_id.val();
         self.trigger.events.next = self.events.val();
         self.trigger.halt.next = self.halt.val();
         self.trigger.table_clearing.next = self.table.clearing.val();

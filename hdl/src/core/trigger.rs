@@ -10,6 +10,7 @@ use statsmod_spec::registers::{command, core_reg, status, triggers};
 pub(super) struct Trigger {
     pub valid: InputBit,
     pub pc: Input,
+    pub context_id: Input,
     pub events: Input,
     pub halt: InputBit,
     pub table_clearing: InputBit,
@@ -28,7 +29,11 @@ pub(super) struct Trigger {
     pub last_pc: Output,
 
     dropped_bits: Fixed,
-    in_use: Reg<3>,
+    in_use: Reg<4>,
+    wanted_context: Pipe,
+    context1: Pipe,
+    elsewhere: WireBit,
+    elsewhere2: PipeBit,
     from_pc: Pipe,
     until_pc: Pipe,
     limit_low: Pipe<32>,
@@ -66,6 +71,10 @@ impl Trigger {
         Self {
             pc: Input::new(pc),
             events: Input::new(events),
+            context_id: Input::new(design.context_bits),
+            wanted_context: Pipe::new(design.context_bits),
+            context1: Pipe::new(design.context_bits),
+            elsewhere2: PipeBit::default().only_if(design.context_bits > 0),
             late_pc: Output::new(pc),
             late_events: Output::new(events),
             last_pc: Output::new(pc),
@@ -95,12 +104,16 @@ impl Logic for Trigger {
         self.pc2.next = self.pc1.val();
         self.events1.next = self.events.val();
         self.events2.next = self.events1.val();
+        self.context1.next = self.context_id.val();
+        self.elsewhere.next =
+            (self.in_use.val() & triggers::USE_CONTEXT).any() && self.context1.val() != self.wanted_context.val();
+        self.elsewhere2.next = self.elsewhere.val();
         self.at_from.next = (self.in_use.val() & triggers::USE_FROM).any() && self.pc1.val() == self.from_pc.val();
         self.at_until.next = (self.in_use.val() & triggers::USE_UNTIL).any() && self.pc1.val() == self.until_pc.val();
 
         if self.halt2.val() {
             self.stopping.next = status::HALTED.into();
-        } else if self.valid2.val() && self.at_until.val() && self.moved.val() {
+        } else if self.valid2.val() && !self.elsewhere2.val() && self.at_until.val() && self.moved.val() {
             self.stopping.next = status::AT_UNTIL.into();
         } else if self.at_limit.val() {
             self.stopping.next = status::AT_LIMIT.into();
@@ -108,7 +121,9 @@ impl Logic for Trigger {
             self.stopping.next = 0.into();
         }
         self.ticking.next = self.armed.val() && self.valid2.val() && !self.stopping.val().any();
-        self.counted.next = self.ticking.val() && (self.started.val() || self.moved.val() || self.at_from.val());
+        self.counted.next = self.ticking.val()
+            && !self.elsewhere2.val()
+            && (self.started.val() || self.moved.val() || self.at_from.val());
 
         self.at_limit.next = false;
         if self.ticking.val() {
@@ -155,6 +170,9 @@ impl Logic for Trigger {
             }
             if self.index.val() == core_reg::LIMIT_HIGH {
                 self.limit_high.next = self.data.val();
+            }
+            if self.index.val() == core_reg::CONTEXT {
+                self.wanted_context.next = self.data.val();
             }
             if self.index.val() == core_reg::COMMAND {
                 if self.data.val().get_bits::<3>(0) == command::CLEAR {

@@ -1,7 +1,9 @@
-//! The one module that instantiates a CPU's own Verilog, and brings its inner signals out.
+//! The one module that instantiates the user's Verilog, and brings its inner signals out.
 
-use crate::emit::{self, Port};
-use crate::primitives::{BlackBox, Block, Verilog};
+use crate::emit;
+use crate::primitives::{BlackBox, Block, Verilog, ones};
+use crate::tap::terms::Probe;
+use statsmod_spec::design::{Cpu, Purpose, Wiring};
 use std::fmt::Write;
 
 /// How a tool is told to read a signal inside another module. Neither way edits the CPU's source.
@@ -13,20 +15,34 @@ pub enum Reach {
     Yosys,
 }
 
-/// The module `statsmod_cpu`.
+/// The module `statsmod_cpu`, or around a whole system, `statsmod_top`.
 #[derive(Clone, Debug)]
 pub struct Hookup {
-    /// The CPU's top module.
+    /// Its name.
+    pub module: &'static str,
+    /// The user's top module, with its parameters.
     top: String,
-    ports: Vec<Port>,
-    /// A port of the CPU, and a port of ours or a constant.
+    /// Our ports' declarations.
+    ports: Vec<String>,
+    /// Our wires and instances.
+    body: String,
+    /// A port of the user's module, and a net of ours or a constant.
     connections: Vec<(String, String)>,
-    /// An output of ours, and the path of a signal inside the CPU.
-    probes: Vec<(String, String)>,
+    /// A net of ours, and what it takes from inside the user's module.
+    probes: Vec<(String, Probe)>,
+}
+
+/// Any name as a Verilog identifier.
+pub(super) fn escaped(name: &str) -> String {
+    format!("\\{name} ")
+}
+
+pub(super) fn literal(value: u64, width: usize) -> String {
+    format!("{width}'d{}", value & ones(width))
 }
 
 impl Hookup {
-    /// The name of the module.
+    /// The name of the module around a CPU.
     pub const MODULE: &str = "statsmod_cpu";
 
     /// What a block that stands for this module gives as its Verilog.
@@ -34,41 +50,105 @@ impl Hookup {
         Verilog::Blackbox(BlackBox { code: String::new(), name: Self::MODULE.into() })
     }
 
+    /// It has the ports of `block`. Each probe is one of its outputs and the path of a whole signal.
     pub(crate) fn new(
         top: &str,
         block: &dyn Block,
         connections: Vec<(String, String)>,
         probes: Vec<(String, String)>,
     ) -> Self {
-        Self { top: top.into(), ports: emit::ports(block), connections, probes }
+        let ports = emit::ports(block);
+        let probe = |(name, path): (String, String)| {
+            let width = ports.iter().find(|port| port.name == name).expect("every probe has a port").width;
+            (name, Probe { path, whole: width, lowest: 0, width })
+        };
+        let declare = |port: &emit::Port| {
+            format!("{} wire [{}:0] {}", if port.is_input { "input" } else { "output" }, port.width - 1, port.name)
+        };
+        Self {
+            module: Self::MODULE,
+            top: top.into(),
+            ports: ["input wire clk".into()].into_iter().chain(ports.iter().map(declare)).collect(),
+            body: String::new(),
+            connections,
+            probes: probes.into_iter().map(probe).collect(),
+        }
+    }
+
+    /// It has the system's own ports and our UART's, and holds the module `profiler` as well.
+    pub(crate) fn around_system(wiring: &Wiring, profiler: &str, probes: &[Probe]) -> Self {
+        let (mut ports, mut connections) = (Vec::new(), Vec::new());
+        let mut body = String::from("  reg statsmod_awake = 1'b0;\n");
+        let mut ours = vec![".rst(!statsmod_awake), .uart_rx(statsmod_rx), .uart_tx(statsmod_tx)".to_owned()];
+        let mut clocked = String::new();
+        for (name, signal, direction) in
+            wiring.survey.iter().filter_map(|(name, signal)| Some((name, signal, signal.port?)))
+        {
+            let (purpose, name) = (wiring.ports.get(name), escaped(name));
+            match purpose {
+                Some(Purpose::Clock) => {
+                    ours.push(format!(".clk({name})"));
+                    clocked = format!("  always @(posedge {name}) statsmod_awake <= 1'b1;\n");
+                }
+                Some(Purpose::Reset(active_low)) => {
+                    ours.push(format!(".held({}{name})", if *active_low { "!" } else { "" }))
+                }
+                Some(Purpose::Console) => ours.push(format!(".console_rx({name})")),
+                _ => {}
+            }
+            let (low, high) = (signal.offset, signal.offset + signal.width as i64 - 1);
+            let range = if signal.ascending { format!("[{low}:{high}]") } else { format!("[{high}:{low}]") };
+            match purpose {
+                Some(Purpose::Console) => body += &format!("  wire {name};\n"),
+                Some(Purpose::Tied(value)) => {
+                    body += &format!("  wire {range} {name} = {};\n", literal(*value, signal.width))
+                }
+                _ => ports.push(format!("{} wire {range} {name}", format!("{direction:?}").to_lowercase())),
+            }
+            connections.push((name.clone(), name));
+        }
+        ports.extend(["input wire statsmod_rx".into(), "output wire statsmod_tx".into()]);
+        for (at, probe) in probes.iter().enumerate() {
+            let _ = writeln!(body, "  wire [{}:0] statsmod_probe_{at};", probe.width - 1);
+            ours.push(format!(".probe_{at}(statsmod_probe_{at})"));
+        }
+        let _ = writeln!(body, "{clocked}  {profiler} statsmod_profiler ({});", ours.join(", "));
+        Self { module: "statsmod_top", top: String::new(), ports, body, connections, probes: Vec::new() }
+    }
+
+    /// Takes the top module from the design file. Probe n drives the net `probe_n`.
+    pub(crate) fn of_custom(self, cpu: &Cpu, probes: &[Probe]) -> Self {
+        let prefix = if self.module == Self::MODULE { "" } else { "statsmod_" };
+        let probes =
+            probes.iter().enumerate().map(|(at, probe)| (format!("{prefix}probe_{at}"), probe.clone())).collect();
+        Self { top: Self::instantiation(cpu), probes, ..self }
+    }
+
+    /// A custom CPU's top module with its parameters, ready for an instance name.
+    pub fn instantiation(cpu: &Cpu) -> String {
+        let set =
+            |(name, value): (&String, &u64)| format!(".{name}({}'d{value})", if *value >> 32 == 0 { 32 } else { 64 });
+        let (top, parameters) =
+            (cpu.top.as_deref().unwrap_or_default(), cpu.parameters.iter().map(set).collect::<Vec<_>>());
+        if parameters.is_empty() { top.into() } else { format!("{top} #({})", parameters.join(", ")) }
     }
 
     /// The module's text.
     pub fn verilog(&self, reach: Reach) -> String {
-        let range = |port: &Port| format!("[{}:0]", port.width - 1);
-        let mut text = format!("module {} (\n  input wire clk", Self::MODULE);
-        for port in &self.ports {
-            let _ = write!(
-                text,
-                ",\n  {} wire {} {}",
-                if port.is_input { "input" } else { "output" },
-                range(port),
-                port.name
-            );
-        }
+        let instance = if self.module == Self::MODULE { "cpu" } else { "statsmod_system" };
         let connections: Vec<String> =
             self.connections.iter().map(|(port, net)| format!("    .{port}({net})")).collect();
-        let _ = writeln!(text, "\n);\n  {} cpu (\n{}\n  );", self.top, connections.join(",\n"));
-        for (name, path) in &self.probes {
-            let port = self.ports.iter().find(|port| port.name == *name).expect("every probe has a port");
-            let _ = match reach {
-                Reach::Simulator => writeln!(text, "  assign {name} = cpu.{path};"),
-                Reach::Yosys => writeln!(
-                    text,
-                    "  (* hierconn *) wire {} \\cpu.{path} ;\n  assign {name} = \\cpu.{path} ;",
-                    range(port)
-                ),
-            };
+        let mut text = format!("module {} (\n  {}\n);\n{}", self.module, self.ports.join(",\n  "), self.body);
+        let _ = writeln!(text, "  {} {instance} (\n{}\n  );", self.top, connections.join(",\n"));
+        for (at, (net, probe)) in self.probes.iter().enumerate() {
+            let mut source = format!("{instance}.{}", probe.path);
+            if reach == Reach::Yosys {
+                source = escaped(&source);
+                if self.probes[..at].iter().all(|(_, earlier)| earlier.path != probe.path) {
+                    let _ = writeln!(text, "  (* hierconn *) wire [{}:0] {source};", probe.whole - 1);
+                }
+            }
+            let _ = writeln!(text, "  assign {net} = {source} >> {};", probe.lowest);
         }
         text + "endmodule\n"
     }

@@ -1,5 +1,6 @@
 //! CPUs as the reference SoC sees them: one bus master and one tap.
 
+mod custom;
 mod hookup;
 mod vexriscv;
 
@@ -7,7 +8,8 @@ pub use hookup::{Hookup, Reach};
 
 use crate::primitives::*;
 use crate::tap::Sample;
-use statsmod_spec::design::{Cpu, CpuKind};
+use statsmod_spec::Design;
+use statsmod_spec::design::{Cpu, CpuKind, Wiring};
 
 /// The SoC's bus, from the CPU's side. A request holds until the clock in which `ack` is high.
 #[derive(LogicBlock, Default)]
@@ -36,8 +38,12 @@ pub(crate) struct Socket {
 bundle!(Socket);
 
 /// The block for the SoC's socket, and how it reaches into the CPU's own Verilog.
-pub(crate) fn build(cpu: &Cpu) -> (Box<dyn Block>, Hookup) {
+pub(crate) fn build(design: &Design, cpu: &Cpu, wiring: &Wiring) -> (Box<dyn Block>, Hookup) {
     match cpu.kind {
         CpuKind::Vexriscv => (Box::new(vexriscv::Vexriscv::new()), vexriscv::hookup()),
+        CpuKind::Custom | CpuKind::Leon2 => {
+            let (block, hookup) = custom::build(design, cpu, wiring);
+            (Box::new(block), hookup)
+        }
     }
 }

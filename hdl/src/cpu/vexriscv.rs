@@ -84,7 +84,7 @@ pub(super) struct Vexriscv {
 
 impl Vexriscv {
     pub fn new() -> Self {
-        Self { sample: Sample::new(16), tap: Tap::new(), ..Self::default() }
+        Self { sample: Tap::sample(), tap: Tap::new(), ..Self::default() }
     }
 }
 

@@ -12,9 +12,12 @@
 mod crc;
 mod engine;
 mod inbox;
+mod pass_through;
 mod sealer;
 mod stuffing;
 mod uart;
+
+pub(crate) use pass_through::PassThrough;
 
 use crate::primitives::*;
 use engine::Engine;

@@ -129,8 +129,12 @@ impl Logic for Soc {
         self.supervisor.pc.next = self.processor.sample.pc.val();
         self.supervisor.retired.next = self.processor.sample.valid.val() && self.processor.sample.retired.val();
         self.supervisor.trapped.next = self.processor.sample.valid.val() && self.processor.sample.trapped.val();
+        self.supervisor.cause.next = self.processor.sample.cause.val();
+        self.supervisor.unsettled.next = self.processor.sample.unsettled.val();
+        self.supervisor.halted.next = self.processor.sample.halted.val();
         self.profiler.valid.next = self.processor.sample.valid.val();
         self.profiler.pc.next = self.processor.sample.pc.val();
+        self.profiler.context_id.next = self.processor.sample.context_id.val();
         self.profiler.events.next = self.processor.sample.events.val();
         self.profiler.halt.next = self.supervisor.ended.val();
 

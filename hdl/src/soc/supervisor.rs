@@ -18,6 +18,9 @@ pub(super) struct Supervisor {
     pub pc: Input<32>,
     pub retired: InputBit,
     pub trapped: InputBit,
+    pub cause: Input<8>,
+    pub unsettled: InputBit,
+    pub halted: InputBit,
     pub wiping: InputBit,
     pub running: OutputBit,
     pub entry: Output<32>,
@@ -34,6 +37,9 @@ pub(super) struct Supervisor {
     start_pc: Pipe<32>,
     code: Pipe<32>,
     trap_pc: Pipe<32>,
+    trap_cause: Pipe<8>,
+    /// The program has asked to end, and its tap has yet to show the store.
+    deferred: Reg<8>,
     stray: Pipe<32>,
     printed: Reg<32>,
     previous_pc: Pipe<32>,
@@ -71,9 +77,11 @@ impl Logic for Supervisor {
             self.printed.next = self.printed.val() + 1;
         }
 
-        if self.notice.exited.val() {
+        if self.deferred.val().any() {
+            self.ending.next = self.deferred.val();
+        } else if self.notice.exited.val() {
             self.ending.next = soc_status::EXITED.into();
-        } else if self.notice.faulted.val() {
+        } else if self.notice.faulted.val() || self.halted.val() {
             self.ending.next = soc_status::FAULTED.into();
         } else if (self.retired.val() || self.trapped.val()) && !self.in_ram.val() {
             self.ending.next = soc_status::LOST.into();
@@ -82,11 +90,12 @@ impl Logic for Supervisor {
         } else {
             self.ending.next = 0.into();
         }
-        self.noted.next = self.flags.val() | self.ending.val();
+        self.noted.next = self.flags.val();
         if self.released.val() {
             if self.trapped.val() && self.in_ram.val() {
                 self.noted.next = self.noted.val() | soc_status::TRAPPED;
                 self.trap_pc.next = self.pc.val();
+                self.trap_cause.next = self.cause.val();
             }
             if self.notice.strayed.val() && !(self.flags.val() & soc_status::STRAYED).any() {
                 self.noted.next = self.noted.val() | soc_status::STRAYED;
@@ -94,8 +103,16 @@ impl Logic for Supervisor {
             }
             self.flags.next = self.noted.val();
             if self.ending.val().any() {
-                self.released.next = false;
-                self.code.next = self.notice.value.val();
+                if self.halted.val() && !self.deferred.val().any() {
+                    self.code.next = 0xffff_ffff_u32.into();
+                } else if !self.deferred.val().any() {
+                    self.code.next = self.notice.value.val();
+                }
+                self.deferred.next = self.ending.val();
+                if !self.unsettled.val() {
+                    self.released.next = false;
+                    self.flags.next = self.noted.val() | self.ending.val();
+                }
             }
             if self.retired.val() {
                 self.previous_pc.next = self.pc.val();
@@ -106,6 +123,7 @@ impl Logic for Supervisor {
                 }
             }
         } else {
+            self.deferred.next = 0.into();
             self.previous_pc.next = 0.into();
             self.repeats.next = 0.into();
         }
@@ -146,6 +164,8 @@ impl Logic for Supervisor {
                 self.register.next = self.trap_pc.val();
             } else if self.host_address.val() == soc_reg::STRAY_ADDRESS {
                 self.register.next = self.stray.val();
+            } else if self.host_address.val() == soc_reg::TRAP_CAUSE {
+                self.register.next = self.trap_cause.val();
             } else if self.host_address.val() == soc_reg::CONSOLE_COUNT {
                 self.register.next = self.printed.val();
             } else {

@@ -1,5 +1,7 @@
 //! Taps: one small adapter for each CPU, which says who owns each clock and what happened in it.
 
+pub(crate) mod custom;
+pub(crate) mod terms;
 pub(crate) mod vexriscv;
 
 use crate::primitives::*;
@@ -14,12 +16,27 @@ pub(crate) struct Sample {
     /// An instruction retired. The SoC uses this and `trapped` to notice a program that is lost.
     pub retired: OutputBit,
     pub trapped: OutputBit,
+    /// The rest are left out unless a tap asks for them.
+    pub context_id: Output,
+    /// With `trapped`, as the register TRAP_CAUSE has it.
+    pub cause: Output,
+    /// A write has been on the bus, and its store is yet to be shown as retired.
+    pub unsettled: OutputBit,
+    /// The CPU has stopped for good.
+    pub halted: OutputBit,
 }
 bundle!(Sample);
 
 impl Sample {
     pub fn new(events: usize) -> Self {
-        Self { events: Output::new(events), ..Self::default() }
+        Self {
+            events: Output::new(events),
+            context_id: Output::new(0),
+            cause: Output::new(0),
+            unsettled: OutputBit::default().only_if(false),
+            halted: OutputBit::default().only_if(false),
+            ..Self::default()
+        }
     }
 }
 

@@ -40,6 +40,7 @@ signals! {
     last_pc: Word[32] = "lastStagePc",
     refilling: bool[1] = "dataCache_1_io_cpu_execute_refilling",
     exception: bool[1] = "CsrPlugin_hadException",
+    exception_code: Word[4] = "CsrPlugin_exceptionPortCtrl_exceptionContext_code",
     interrupted: bool[1] = "CsrPlugin_interruptJump",
 }
 
@@ -91,11 +92,16 @@ pub(crate) struct Tap {
     running: RegBit,
     owner: Pipe<32>,
     happened: Pipe<16>,
+    cause: Pipe<8>,
 }
 
 impl Tap {
     pub fn new() -> Self {
-        Self { sample: Sample::new(16), ..Self::default() }
+        Self { sample: Self::sample(), ..Self::default() }
+    }
+
+    pub fn sample() -> Sample {
+        Sample { cause: Output::new(8), ..Sample::new(16) }
     }
 }
 
@@ -191,6 +197,11 @@ impl Logic for Tap {
         }
         self.was_refilling.next = self.cpu.refilling.val();
         self.running.next = !self.held.val();
+        if self.cpu.exception.val() {
+            self.cause.next = self.cpu.exception_code.val() | 0x80;
+        } else if self.cpu.interrupted.val() {
+            self.cause.next = 0xc0.into();
+        }
         self.happened.next = true.to_bits() << shared::CYCLES
             | self.cpu.last_fires.val().to_bits() << shared::INSTRUCTIONS
             | (self.cpu.last_fires.val() && self.cpu.last_accesses.val() && !self.cpu.last_stores.val()).to_bits()
@@ -225,6 +236,7 @@ impl Logic for Tap {
 
         self.sample.valid.next = self.running.val();
         self.sample.pc.next = self.owner.val();
+        self.sample.cause.next = self.cause.val();
         self.sample.events.next = self.happened.val();
         self.sample.retired.next = self.happened.val().get_bit(shared::INSTRUCTIONS);
         self.sample.trapped.next = self.happened.val().get_bit(shared::TRAPS);

@@ -36,16 +36,18 @@ impl Arguments {
                         broken => ("broken", broken.to_string()),
                     };
                     finding(verdict, tool.name, &detail)?;
-                    missing.push(tool.name);
+                    // Only LEON2's users need it.
+                    missing.extend((tool.name != Tool::SPARC_GCC.name).then_some(tool.name));
                 }
             }
         }
-        let cpu = flow::VEXRISCV;
-        finding(
-            if cpu.cached().is_some() { "ok" } else { "later" },
-            cpu.name,
-            &format!("{}, fetched on first use", cpu.requirement),
-        )?;
+        for cpu in flow::CpuPackage::ALL {
+            finding(
+                if cpu.is_cached() { "ok" } else { "later" },
+                cpu.name,
+                &format!("{}, fetched on first use", cpu.requirement),
+            )?;
+        }
         finding("ok", "cache", &flow::cache_folder()?.display().to_string())?;
         let ports = tokio_serial::available_ports().unwrap_or_default();
         let ports: Vec<String> = ports.into_iter().map(|port| format!("serial:{}", port.port_name)).collect();

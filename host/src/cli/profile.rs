@@ -36,12 +36,15 @@ pub struct Arguments {
     /// Stop counting before this instruction
     #[arg(long, value_name = "WHERE")]
     until: Option<String>,
-    /// Stop once the CPU has run for this many clocks
+    /// Stop once the CPU has run for this many clocks [default with no loader: one second's worth]
     #[arg(long, value_name = "N", value_parser = cycles, conflicts_with = "max_cycles")]
     cycles: Option<Cycles>,
     /// Fail if the program is still running after this many clocks
     #[arg(long, value_name = "N", value_parser = cycles, default_value_t = run::DEFAULT_MAX_CYCLES)]
     max_cycles: Cycles,
+    /// Count only while this context runs
+    #[arg(long, value_name = "N")]
+    context: Option<u32>,
     /// The counters to use [default: the table, if the board has one]
     #[arg(long)]
     engine: Option<Engine>,
@@ -81,6 +84,7 @@ impl Arguments {
             until: locate(&self.until)?,
             window: self.cycles,
             max_cycles: self.max_cycles,
+            context: self.context,
             engine: self.engine,
         };
         measure(terminal, &self.board, &program, &options, self.output.as_deref(), &self.look).await.map(drop)

@@ -17,6 +17,8 @@ pub struct Triggers {
     pub until: Option<Address>,
     /// Stop once the CPU has run this long, counted or not. It is from 1 to 2^48.
     pub limit: Option<Cycles>,
+    /// Count only in this context.
+    pub context: Option<u32>,
 }
 
 /// What one pool counter counts.
@@ -72,13 +74,21 @@ impl Device {
         let bit = |used: bool, bit: u32| if used { bit } else { 0 };
         let used = bit(when.from.is_some(), triggers::USE_FROM)
             | bit(when.until.is_some(), triggers::USE_UNTIL)
-            | bit(when.limit.is_some(), triggers::USE_LIMIT);
+            | bit(when.limit.is_some(), triggers::USE_LIMIT)
+            | bit(when.context.is_some(), triggers::USE_CONTEXT);
         let address = |address: Option<Address>| address.unwrap_or_default().0 as u32;
         let last = when.limit.unwrap_or_default().0.saturating_sub(1);
         let spans: [(u32, &[u32]); 2] = [
             (
                 unit::CORE + core_reg::TRIGGERS,
-                &[used, address(when.from), address(when.until), last as u32, (last >> 32) as u32],
+                &[
+                    used,
+                    address(when.from),
+                    address(when.until),
+                    last as u32,
+                    (last >> 32) as u32,
+                    when.context.unwrap_or(0),
+                ],
             ),
             (unit::CORE + core_reg::COMMAND, &[command::ARM]),
         ];

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 pub enum SocEnding {
     /// The program gave this exit status.
     Exited(i32),
-    /// The program's trap handler gave this cause.
+    /// The program's trap handler gave this cause. All ones means that the CPU halted itself.
     Faulted(u32),
     /// It ran outside RAM.
     Lost,
@@ -27,6 +27,8 @@ pub struct SocStatus {
     pub ending: Option<SocEnding>,
     /// The last instruction in RAM that trapped.
     pub trap_pc: Option<Address>,
+    /// Its cause, as the CPU numbers them, if the tap knows it.
+    pub trap_cause: Option<u32>,
     /// The first address that was written to and is nothing.
     pub stray: Option<Address>,
 }
@@ -80,7 +82,7 @@ impl Device {
 
     /// The SoC's state now.
     pub async fn soc_status(&mut self) -> Result<SocStatus, DeviceError> {
-        let words = self.session.read(&[(unit::SOC + soc_reg::STATUS, 4)]).await?;
+        let words = self.session.read(&[(unit::SOC + soc_reg::STATUS, 6)]).await?;
         let has = |bit: u32| words[0] & u64::from(bit) != 0;
         let endings = [
             (soc_status::EXITED, SocEnding::Exited(words[1] as i32)),
@@ -91,13 +93,20 @@ impl Device {
         Ok(SocStatus {
             ending: endings.into_iter().find(|(bit, _)| has(*bit)).map(|(_, ending)| ending),
             trap_pc: has(soc_status::TRAPPED).then_some(Address(words[2])),
+            trap_cause: (has(soc_status::TRAPPED) && words[5] & 0x80 != 0)
+                .then_some((words[5] as u32 & 0x40) << 25 | words[5] as u32 & 0x3f),
             stray: has(soc_status::STRAYED).then_some(Address(words[3])),
         })
     }
 
+    /// The offset of the next byte that will be printed.
+    pub async fn console_end(&mut self) -> Result<u32, DeviceError> {
+        Ok(self.session.read(&[(unit::SOC + soc_reg::CONSOLE_COUNT, 1)]).await?[0] as u32)
+    }
+
     /// Reads the console from `offset`, and moves `offset` past what it gives.
     pub async fn console(&mut self, offset: &mut u32) -> Result<Console, DeviceError> {
-        let size = self.description.soc.map_or(1, |soc| soc.console_bytes);
+        let size = self.description.console_ring().unwrap_or(1);
         let count = (unit::SOC + soc_reg::CONSOLE_COUNT, 1);
         let waiting = (self.session.read(&[count]).await?[0] as u32).wrapping_sub(*offset);
         if waiting == 0 {

@@ -25,13 +25,16 @@ constexpr unsigned FREE_BATCH = 1024;
 // A link that has looked idle for this long has nothing left in its pipeline.
 constexpr unsigned SETTLED = 32;
 
+// The Verilog's own $display goes to standard error, so that it cannot damage a frame.
+const int link_output = dup(STDOUT_FILENO);
+
 std::deque<uint8_t> incoming;
 std::vector<uint8_t> outgoing;
 
 // Ends the program when the host has gone.
 void exchange(bool wait_for_input) {
     for (size_t sent = 0; sent < outgoing.size();) {
-        const ssize_t count = write(STDOUT_FILENO, outgoing.data() + sent, outgoing.size() - sent);
+        const ssize_t count = write(link_output, outgoing.data() + sent, outgoing.size() - sent);
         if (count < 0 && errno != EINTR) std::exit(0);
         if (count > 0) sent += count;
     }
@@ -124,6 +127,7 @@ int main(int count, char** arguments) {
         std::perror(arguments[2]);
         return 1;
     }
+    dup2(STDERR_FILENO, STDOUT_FILENO);
     const auto model = std::make_unique<Vtop>();
     Vtop& soc = *model;
     Uart uart(clocks_per_bit);

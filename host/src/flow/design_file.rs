@@ -12,5 +12,6 @@ pub fn default_design() -> Design {
 
 /// Reads a design file of at most 1 MiB.
 pub fn read_design(path: &Path) -> Result<Design, FlowError> {
-    Design::parse(&files::read_text(path, MIB)?).map_err(|error| FlowError::Design(path.into(), error))
+    let design = Design::parse(&files::read_text(path, MIB)?).map_err(|error| FlowError::Design(path.into(), error))?;
+    Ok(Design { path: path.into(), ..design })
 }

@@ -3,6 +3,7 @@
 //! Each tool runs in a scratch folder on files with fixed names, so no path or name of the user's
 //! reaches a script. What is slow to make is kept in [`cache_folder`].
 
+mod cache;
 mod cpu;
 mod design_file;
 mod firmware;
@@ -10,14 +11,17 @@ mod generate;
 mod model;
 mod pty;
 mod tools;
+mod yosys;
 
+pub use cache::cache_folder;
 pub use cpu::{CpuPackage, VEXRISCV};
 pub use design_file::{default_design, read_design};
 pub use firmware::{Linpack, build_firmware};
 pub use generate::generate;
 pub use model::{Model, SimOptions, verilate};
 pub use pty::PtyBoard;
-pub use tools::{Tool, cache_folder};
+pub use tools::Tool;
+pub use yosys::elaborate;
 
 use crate::files::FileError;
 use statsmod_spec::design::DesignError;

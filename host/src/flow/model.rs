@@ -1,10 +1,11 @@
 //! The simulated board: the generated Verilog, compiled by Verilator and kept in the cache.
 
-use super::{CpuPackage, FlowError, Observer, Tool, cache_folder, scratch, while_trying};
-use crate::files::{self, FileError, MIB};
-use sha2::{Digest, Sha256};
+use super::cache::cached;
+use super::{FlowError, Observer, Tool, cpu, elaborate, scratch, while_trying, yosys};
+use crate::files::{self, MIB};
 use statsmod_hdl::{Reach, Target};
 use statsmod_spec::Design;
+use statsmod_spec::design::CpuKind;
 use std::path::PathBuf;
 use std::process::Stdio;
 use tokio::process::{Child, Command};
@@ -23,29 +24,16 @@ pub async fn verilate(
 ) -> Result<PathBuf, FlowError> {
     let mut arguments: Vec<&str> = FLAGS.split_whitespace().chain(["--top-module", top]).collect();
     arguments.extend(more_flags.iter().copied().chain(sources.iter().map(|(name, _)| *name)));
-    let mut hash = Sha256::new_with_prefix(arguments.join(" ") + std::env::consts::ARCH);
-    sources.iter().for_each(|(_, contents)| hash.update(Sha256::digest(contents)));
-    let path = cache_folder()?.join(format!("model-{}", hex::encode(&hash.finalize()[..12])));
-    if path.is_file() {
-        return Ok(path);
-    }
-
-    // Whoever comes second waits, and then finds the model built.
-    let lock = path.with_extension("lock");
-    let locking =
-        tokio::task::spawn_blocking(|| std::fs::File::create(lock).and_then(|file| file.lock().map(|()| file)));
-    let _lock = locking.await.map_err(std::io::Error::from).flatten().map_err(while_trying("lock the cache"))?;
-    if !path.is_file() {
+    let make = async {
         for tool in [Tool::VERILATOR, Tool::MAKE, Tool::CXX] {
             tool.find()?;
         }
         observe("Building the simulated board with Verilator (once for each design)");
         let folder = scratch(sources)?;
         Tool::VERILATOR.run(folder.path(), &arguments).await?;
-        let program = files::read(&folder.path().join("objects/model"), 1024 * MIB)?;
-        files::replace(&path, &program, 0o777).map_err(|error| FileError::Write(path.clone(), error))?;
-    }
-    Ok(path)
+        Ok(files::read(&folder.path().join("objects/model"), 1024 * MIB)?)
+    };
+    cached("model", &arguments.join(" "), sources, make).await
 }
 
 /// How a simulated board runs.
@@ -72,17 +60,28 @@ impl Model {
 
     /// Builds the model of `design`, unless the cache has it.
     pub async fn build(design: &Design, observe: Observer<'_>) -> Result<Self, FlowError> {
-        let hardware = statsmod_hdl::generate(design, Target::Simulator);
-        let (Some(hookup), Some(cpu), Some(uart)) = (&hardware.cpu, &design.cpu, design.uart) else {
+        let (Some(cpu), Some(_), Some(uart)) = (&design.cpu, design.soc, design.uart) else {
+            let name = &design.name;
             return Err(FlowError::Unsuitable(format!(
-                "the design `{}` has no CPU to simulate; add a [cpu] section",
-                design.name
+                "the design `{name}` has no CPU in the reference SoC to simulate; see docs/adding-a-cpu.md"
             )));
+        };
+        let hardware = elaborate(design, Target::Simulator, observe).await?;
+        let hookup = hardware.cpu.as_ref().expect("a SoC has a CPU");
+        // Verilator runs source faster than a netlist, but only Yosys can vouch for a user's names.
+        let cpu_files = if cpu.kind == CpuKind::Custom {
+            vec![("cpu.v".into(), yosys::flatten(design, &hardware, hookup, observe).await?.text.into())]
+        } else {
+            let files = cpu::sources(design, cpu, observe).await?.into_iter().filter(|(name, _)| name.ends_with(".v"));
+            let files =
+                files.enumerate().map(|(at, (_, text))| (format!("cpu{at}.v"), Self::without_public_marks(&text)));
+            files
+                .chain([("hookup.v".into(), hookup.verilog(Reach::Simulator).into())])
+                .collect::<Vec<(String, Vec<u8>)>>()
         };
         let mut sources: Vec<(&str, Vec<u8>)> =
             hardware.files.iter().map(|file| (&*file.name, file.text.clone().into())).collect();
-        sources.push(("hookup.v", hookup.verilog(Reach::Simulator).into()));
-        sources.push(("cpu.v", Self::without_public_marks(&CpuPackage::of(cpu).verilog(observe).await?)));
+        sources.extend(cpu_files.iter().map(|(name, text)| (name.as_str(), text.clone())));
         sources.push(("board.cpp", Self::HARNESS.into()));
         let program = verilate(hardware.top, &sources, &["-DSTATSMOD_FAST_RAM"], observe).await?;
         Ok(Self { program, clocks_per_bit: uart.clocks_per_bit(design.clock_hz) })

@@ -153,6 +153,13 @@ impl Program {
                 "without code to load; if it holds only debug information, give it with --symbols".into(),
             );
         }
+        if let Some(start) = board.soc.and_then(|soc| soc.fixed_entry).filter(|start| u64::from(*start) != self.entry.0)
+        {
+            return unsuitable(format!(
+                "linked to start at {}, and this CPU starts at {start:#010x}; link it so",
+                self.entry
+            ));
+        }
         let loaded = self
             .segments
             .iter()

@@ -71,6 +71,7 @@ fn heading(profile: &Profile, layout: Layout) -> String {
     if let Some((cycles, hz)) = profile.total.get("cycles").zip(origin.clock_hz.filter(|hz| *hz > 0)) {
         facts.push(format!("{:.3} ms at {} MHz", *cycles as f64 * 1e3 / hz as f64, hz as f64 / 1e6));
     }
+    facts.extend(origin.context.map(|context| format!("context {context}")));
     facts.push(format!("{} pass{}", profile.passes, if profile.passes == 1 { "" } else { "es" }));
     facts.extend(profile.overlapping.then(|| "rows overlap".into()));
     facts.extend(profile.exact.then(|| "exact".into()));

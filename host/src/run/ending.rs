@@ -51,12 +51,19 @@ pub(super) fn judge(outcome: &Outcome, program: &Program, options: &Options) -> 
             verdict.exit_status = Some(status);
             None
         }
+        (_, Some(SocEnding::Faulted(u32::MAX))) => {
+            Some(Failure::Trapped(trap_pc.unwrap_or_else(here), " and the CPU halted".into()))
+        }
         (_, Some(SocEnding::Faulted(cause))) => {
             Some(Failure::Trapped(trap_pc.unwrap_or_else(here), format!(" ({})", cause_name(program.isa, cause))))
         }
         // With no handler a trap goes to address 0.
         (_, Some(SocEnding::Lost)) => Some(match trap_pc.filter(|_| outcome.status.last_pc.0 == 0) {
-            Some(place) => Failure::Trapped(place, String::new()),
+            Some(place) => {
+                let cause =
+                    soc.and_then(|soc| soc.trap_cause).map(|cause| format!(" ({})", cause_name(program.isa, cause)));
+                Failure::Trapped(place, cause.unwrap_or_default())
+            }
             None => Failure::Lost(here()),
         }),
         (_, Some(SocEnding::Stuck)) => Some(Failure::Stuck(here())),
@@ -79,6 +86,9 @@ pub(super) fn nothing_counted(failure: Option<Failure>, program: &Program, optio
         (Some(Failure::Interrupted), _) => RunError::Cancelled,
         (Some(failure), _) => RunError::Impossible(format!("nothing was counted, because before --from {failure}")),
         (None, Some(from)) => RunError::NeverStarted(program.place(from)),
+        (None, None) if options.context.is_some() => {
+            RunError::Impossible("nothing was counted, because that context never ran".into())
+        }
         (None, None) => RunError::Impossible(
             "nothing was counted, because --until is the first instruction; give a later one".into(),
         ),

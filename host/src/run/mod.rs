@@ -35,6 +35,8 @@ pub struct Options {
     pub window: Option<Cycles>,
     /// Stop, as a failure, when the CPU has run this long. A window replaces it.
     pub max_cycles: Cycles,
+    /// Count only in this context.
+    pub context: Option<u32>,
     /// The engine. The default is the table if the board has one.
     pub engine: Option<Engine>,
 }
@@ -49,6 +51,7 @@ impl Options {
             until: None,
             window: None,
             max_cycles: DEFAULT_MAX_CYCLES,
+            context: None,
             engine: None,
         }
     }
@@ -132,7 +135,8 @@ pub enum RunError {
 }
 
 /// Profiles `program`. On the reference SoC it is loaded and run once for each pass. On any other
-/// system it must be running already, and the counts must fit one pass.
+/// system it must be running already, and the counts must fit one pass. There the count lasts one
+/// second unless the options say when it ends.
 ///
 /// Cancelling `cancel` ends the run with [`RunError::Partial`].
 pub async fn profile(
@@ -143,9 +147,12 @@ pub async fn profile(
     cancel: &CancellationToken,
 ) -> Result<Profile, RunError> {
     let board = device.description().clone();
+    // A system that we did not start has no end of its own.
+    let window = options.window.or((board.soc.is_none() && options.until.is_none()).then_some(Cycles(board.clock_hz)));
+    let options = &Options { window, ..options.clone() };
     let (engine, events, plan) = prepare(&board, program, options)?;
     let limit = options.window.unwrap_or(options.max_cycles).clamp(Cycles(1), MOST_CYCLES);
-    let triggers = Triggers { from: options.from, until: options.until, limit: Some(limit) };
+    let triggers = Triggers { from: options.from, until: options.until, limit: Some(limit), context: options.context };
     let mut tally = Tally::new(&board, &plan, &events);
     let mut origin = Origin {
         program: Some(program.name.clone()),
@@ -153,6 +160,7 @@ pub async fn profile(
         cpu: board.cpu.as_ref().map(|cpu| cpu.name.clone()),
         clock_hz: Some(board.clock_hz),
         engine: Some(engine),
+        context: options.context,
         exit_status: None,
     };
     let mut failure = None;
@@ -204,6 +212,14 @@ pub fn prepare(
                 "no instruction starts at {flag} {address}; give a 32-bit multiple of {align}"
             )));
         }
+    }
+    if let Some(context) =
+        options.context.filter(|context| board.context_bits == 0 || u64::from(*context) >> board.context_bits != 0)
+    {
+        return Err(RunError::Impossible(format!(
+            "the design `{}` has no context {context}; see cpu.context and core.context_bits",
+            board.name
+        )));
     }
     let events = choose_events(board, &options.events)?;
     let rows: Vec<_> = options.functions.iter().map(|function| function.range.clone()).collect();

@@ -53,12 +53,14 @@ impl Runner<'_> {
         if self.cancel.is_cancelled() {
             return Ok(None);
         }
+        let relay = self.relay_console && self.device.description().console_ring().is_some();
+        let console = if relay { Some(self.device.console_end().await?) } else { None };
         self.device.arm(triggers).await?;
         if has_soc {
             self.device.start(self.program.entry).await?;
         }
 
-        self.wait(has_soc && self.relay_console).await?;
+        self.wait(console).await?;
         let status = self.device.core_status().await?;
         let mut soc = None;
         if has_soc {
@@ -82,9 +84,9 @@ impl Runner<'_> {
         Ok(Some(Outcome { status, soc, totals: self.device.totals().await?, readings }))
     }
 
-    /// Returns with the core stopped.
-    async fn wait(&mut self, relay_console: bool) -> Result<(), DeviceError> {
-        let (mut pause, mut offset, mut dropped) = (Duration::from_millis(1), 0, 0);
+    /// Relays the console from `offset`, if there is one. Returns with the core stopped.
+    async fn wait(&mut self, mut offset: Option<u32>) -> Result<(), DeviceError> {
+        let (mut pause, mut dropped) = (Duration::from_millis(1), 0);
         loop {
             let status = self.device.core_status().await?;
             (self.observe)(Progress::Running { elapsed: status.elapsed, pc: status.last_pc });
@@ -92,8 +94,8 @@ impl Runner<'_> {
             if over {
                 self.device.stop().await?;
             }
-            if relay_console {
-                let console = self.device.console(&mut offset).await?;
+            if let Some(offset) = &mut offset {
+                let console = self.device.console(offset).await?;
                 dropped += u64::from(console.dropped);
                 if !console.text.is_empty() {
                     (self.observe)(Progress::Console(console.text));
@@ -106,7 +108,7 @@ impl Runner<'_> {
             pause = SLOWEST_POLL.min(pause * 2);
         }
         if dropped > 0 {
-            let warning = format!("the console dropped {dropped} bytes; print less, or raise soc.console_bytes");
+            let warning = format!("the console dropped {dropped} bytes; print less, or give it a larger ring");
             (self.observe)(Progress::Warning(warning));
         }
         Ok(())

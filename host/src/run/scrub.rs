@@ -10,14 +10,21 @@ use std::time::{Duration, Instant};
 /// A scrub takes some thousands of clocks. One that hangs has still zeroed the registers.
 const LONGEST: Duration = Duration::from_secs(1);
 
-/// `mtvec` goes first: a CPU that lacks a later register then traps to 0, and the SoC stops it.
-const RV32_CSRS: [u32; 5] = [0x305, 0x341, 0x342, 0x340, 0x343];
+const MTVEC: u32 = 0x305;
+/// `mepc`, `mcause`, `mscratch` and `mtval`.
+const RV32_CSRS: [u32; 4] = [0x341, 0x342, 0x340, 0x343];
 
+/// The registers go first, for a CPU that halts at any CSR. One that lacks only some traps to the end.
 fn rv32() -> Vec<u8> {
-    let zero_register = |register: u32| register << 7 | 0x13;
-    let zero_csr = |csr: u32| csr << 20 | 0x1073;
-    let jump_to_zero = 0x67;
-    let words = (1..32).map(zero_register).chain(RV32_CSRS.map(zero_csr)).chain([jump_to_zero]);
+    let addi_ra = |value: u32| value << 20 | 0x8093;
+    let write_csr = |csr: u32, register: u32| csr << 20 | register << 15 | 0x1073;
+    let (auipc_ra, lui_ra, spin) = (0x97, (memory_map::EXIT & !0xfff) | 0xb7, 0x6f);
+    let store_zero_at_ra = 0xa023;
+    let to_the_end = 4 * (3 + RV32_CSRS.len() as u32);
+    let words = ((1..32).map(|register| register << 7 | 0x13))
+        .chain([auipc_ra, addi_ra(to_the_end), write_csr(MTVEC, 1)])
+        .chain(RV32_CSRS.map(|csr| write_csr(csr, 0)))
+        .chain([write_csr(MTVEC, 0), lui_ra, addi_ra(memory_map::EXIT & 0xfff), store_zero_at_ra, spin]);
     words.flat_map(u32::to_le_bytes).collect()
 }
 
@@ -26,7 +33,7 @@ pub(super) async fn run(device: &mut Device, isa: Isa) -> Result<(), DeviceError
         Isa::Rv32 => rv32(),
         Isa::Sparc => return Ok(()),
     };
-    let address = Address(memory_map::RAM.into());
+    let address = Address(device.description().soc.and_then(|soc| soc.fixed_entry).unwrap_or(memory_map::RAM).into());
     device.load(&[Segment { address, bytes }]).await?;
     device.start(address).await?;
     let began = Instant::now();

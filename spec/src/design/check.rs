@@ -1,6 +1,6 @@
 //! Refuses designs that cannot be built, naming the key at fault.
 
-use super::Design;
+use super::{Design, Uart};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -23,11 +23,29 @@ pub mod limits {
 /// A dotted key, and what is wrong with it.
 pub(super) type Fault = (&'static str, String);
 
-pub(super) fn check(design: &Design) -> Result<(), Fault> {
+pub(super) fn plain_name(key: &'static str, name: &str) -> Result<(), Fault> {
     let plain = |c: char| c.is_ascii_alphanumeric() || "-_. ".contains(c);
-    if design.name.is_empty() || design.name.len() > 40 || !design.name.chars().all(plain) {
-        return Err(("name", "must be 1 to 40 letters, digits, spaces or `-_.`".into()));
+    if name.is_empty() || name.len() > 40 || !name.chars().all(plain) {
+        return Err((key, "must be 1 to 40 letters, digits, spaces or `-_.`".into()));
     }
+    Ok(())
+}
+
+fn check_baud(key: &'static str, baud: u32, clock_hz: u64) -> Result<(), Fault> {
+    within(key, u64::from(baud), 1..=clock_hz / 8)?;
+    let actual = clock_hz as f64 / Uart { baud }.clocks_per_bit(clock_hz) as f64;
+    if (actual / f64::from(baud) - 1.0).abs() > 0.01 {
+        return Err((
+            key,
+            format!("is over 1% from {actual:.0}, the nearest rate that clock_hz gives; choose another"),
+        ));
+    }
+    Ok(())
+}
+
+pub(super) fn check(design: &Design) -> Result<(), Fault> {
+    plain_name("name", &design.name)?;
+    super::check_cpu::check(design)?;
     within("clock_hz", design.clock_hz, 1_000..=2_000_000_000)?;
     check_core(design)?;
     if let Some(pool) = design.pool {
@@ -35,17 +53,16 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
         within("pool.counters", pool.counters, limits::POOL_COUNTERS)?;
     }
     if let Some(uart) = design.uart {
-        within("uart.baud", u64::from(uart.baud), 1..=design.clock_hz / 8)?;
-        let actual = design.clock_hz as f64 / uart.clocks_per_bit(design.clock_hz) as f64;
-        if (actual / f64::from(uart.baud) - 1.0).abs() > 0.01 {
-            let message = format!("is over 1% from {actual:.0}, the nearest rate that clock_hz gives; choose another");
-            return Err(("uart.baud", message));
+        check_baud("uart.baud", uart.baud, design.clock_hz)?;
+    }
+    if let Some(console) = design.console {
+        if design.soc.is_some() {
+            return Err(("console", "is for your own system; the reference SoC has its console in [soc]".into()));
         }
+        check_baud("console.baud", console.baud, design.clock_hz)?;
+        power_of_two("console.bytes", console.bytes as usize, 16..=1 << 20)?;
     }
     if let Some(soc) = design.soc {
-        if design.cpu.is_none() {
-            return Err(("soc", "needs a CPU; add a [cpu] section".into()));
-        }
         within("soc.ram_kib", soc.ram_kib, 8..=262_144)?;
         if soc.ram_kib % 4 != 0 {
             return Err(("soc.ram_kib", format!("is {}; it must be a multiple of 4", soc.ram_kib)));
@@ -61,7 +78,8 @@ fn check_core(design: &Design) -> Result<(), Fault> {
     if design.cpu.is_some() && core.events.is_some() {
         return Err(("core.events", "cannot be set beside [cpu], whose tap names the events; remove it".into()));
     }
-    check_event_names("core.events", &design.events())?;
+    check_event_names(if design.cpu.is_some() { "events" } else { "core.events" }, &design.events())?;
+    within("core.context_bits", core.context_bits.unwrap_or(0), 0..=32)?;
     within("core.lanes", core.lanes, limits::EVENTS)?;
     within("core.counter_bits", core.counter_bits, limits::COUNTER_BITS)?;
     if let Some(align) = core.pc_align {

@@ -1,12 +1,21 @@
 //! The design file: what hardware to generate. `docs/design-file.md` lists the keys.
 
 mod check;
+mod check_cpu;
+mod cpu;
 mod error;
+mod expression;
+mod wiring;
 
 pub use check::limits;
+pub use cpu::{Cpu, CpuKind, MasterBus, Source};
 pub use error::DesignError;
+pub use expression::{Expression, Operator};
+pub use wiring::{Direction, Purpose, RVFI, Signal, Survey, Wiring};
 
-use crate::description::{Description, Isa, Processor, System};
+use crate::description::{Description, System};
+use crate::registers::memory_map;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 /// A design. One that comes from [`Design::parse`] can be built.
@@ -26,12 +35,23 @@ pub struct Design {
     pub table: Option<Table>,
     /// The pool engine.
     pub pool: Option<Pool>,
-    /// The serial link. A design with a SoC always has one.
+    /// The serial link. A design with a CPU always has one.
     pub uart: Option<Uart>,
     /// The CPU. Without one the design is a core for the user to wire up.
     pub cpu: Option<Cpu>,
-    /// The reference SoC. A design with a CPU always has one.
+    /// The reference SoC. It is there whenever [`Cpu::has_soc`].
     pub soc: Option<Soc>,
+    /// The user's console, in a design with a link and no SoC.
+    pub console: Option<Console>,
+    /// A custom CPU's own events.
+    #[serde(default)]
+    pub events: IndexMap<String, Expression>,
+    /// The file's text, so that a later check can name a line.
+    #[serde(skip)]
+    pub text: String,
+    /// The file's path, if it came from one.
+    #[serde(skip)]
+    pub path: std::path::PathBuf,
 }
 
 fn default_name() -> String {
@@ -54,11 +74,15 @@ pub struct Core {
     pub counter_bits: usize,
     /// Every PC is a multiple of this. The low bits cost no logic.
     pub pc_align: Option<u64>,
+    /// The width of the `context_id` port.
+    pub context_bits: Option<usize>,
+    /// A slave port for the user's CPU.
+    pub bus: Option<SlaveBus>,
 }
 
 impl Default for Core {
     fn default() -> Self {
-        Self { events: None, lanes: 16, counter_bits: 48, pc_align: None }
+        Self { events: None, lanes: 16, counter_bits: 48, pc_align: None, context_bits: None, bus: None }
     }
 }
 
@@ -124,20 +148,32 @@ impl Uart {
     }
 }
 
-/// The `[cpu]` section.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Cpu {
-    /// Which CPU.
-    pub kind: CpuKind,
+/// The `[console]` section: the user's own UART, passed through our link.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Console {
+    /// The speed at which the user's system sends.
+    pub baud: u32,
+    /// The size of the ring.
+    pub bytes: u32,
 }
 
-/// The CPUs that have a tap.
+impl Default for Console {
+    fn default() -> Self {
+        Self { baud: 115_200, bytes: 2048 }
+    }
+}
+
+/// The buses on which a CPU can reach the core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CpuKind {
-    /// VexRiscv's `Full` variant: RV32IM with both caches.
-    Vexriscv,
+#[serde(rename_all = "kebab-case")]
+pub enum SlaveBus {
+    /// AMBA APB, with no wait states.
+    Apb,
+    /// Classic Wishbone.
+    Wishbone,
+    /// AMBA AXI4-Lite.
+    Axi4Lite,
 }
 
 /// The `[soc]` section.
@@ -165,17 +201,23 @@ impl Design {
         if design.pool.is_none() {
             design.table.get_or_insert_default();
         }
-        if design.cpu.is_some() {
+        if design.cpu.as_ref().is_some_and(Cpu::has_soc) {
             design.soc.get_or_insert_default();
+        }
+        if design.cpu.is_some() || design.console.is_some() {
             design.uart.get_or_insert_default();
         }
+        design.text = text.into();
         check::check(&design).map_err(|(key, message)| DesignError::at_key(text, key, &message))?;
         Ok(design)
     }
 
     /// Event names, in bit order.
     pub fn events(&self) -> Vec<String> {
-        self.core.events.clone().unwrap_or_else(crate::events::shared_names)
+        match &self.cpu {
+            Some(cpu) => cpu.events().into_iter().chain(self.events.keys().cloned()).collect(),
+            None => self.core.events.clone().unwrap_or_else(crate::events::shared_names),
+        }
     }
 
     /// What the core built from this design says about itself.
@@ -190,10 +232,20 @@ impl Design {
             pc_align: self.core.pc_align.unwrap_or(if self.cpu.is_some() { 4 } else { 1 }),
             table: self.table,
             pool: self.pool,
-            cpu: self.cpu.as_ref().map(|cpu| match cpu.kind {
-                CpuKind::Vexriscv => Processor { name: "VexRiscv".into(), isa: Isa::Rv32 },
+            context_bits: self.core.context_bits.unwrap_or(if self.cpu.iter().any(|cpu| cpu.context.is_some()) {
+                16
+            } else {
+                0
             }),
-            soc: self.soc.map(|soc| System { ram_bytes: soc.ram_kib as u64 * 1024, console_bytes: soc.console_bytes }),
+            cpu: self.cpu.as_ref().map(Cpu::processor),
+            soc: self.soc.map(|soc| {
+                let ram_bytes = (soc.ram_kib as u64).saturating_mul(1024);
+                let in_ram =
+                    |boot: &u32| boot.checked_sub(memory_map::RAM).is_some_and(|offset| u64::from(offset) < ram_bytes);
+                let fixed_entry = self.cpu.as_ref().and_then(Cpu::boot_address).filter(in_ram);
+                System { ram_bytes, console_bytes: soc.console_bytes, fixed_entry }
+            }),
+            console_bytes: self.console.map(|console| console.bytes),
         }
     }
 }

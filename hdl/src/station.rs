@@ -1,0 +1,86 @@
+//! The core for a system that the user builds and loads: with its own link, a slave port for the
+//! user's CPU, or both.
+
+use crate::bus::{Apb, Axi, Shared, Slave, Wishbone};
+use crate::core::Core;
+use crate::link::{Link, PassThrough};
+use crate::primitives::*;
+use statsmod_spec::Design;
+use statsmod_spec::design::SlaveBus;
+use statsmod_spec::registers::unit;
+
+/// The sample ports are those of [`Core`]. A port that the design does not ask for is left out.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Station {
+    pub valid: InputBit,
+    pub pc: Input<32>,
+    pub context_id: Input,
+    pub events: Input,
+    pub halt: InputBit,
+    pub uart_rx: InputBit,
+    pub uart_tx: OutputBit,
+    /// The line on which the user's own UART sends.
+    pub console_rx: InputBit,
+    pub apb: Optional<Apb>,
+    pub wb: Optional<Wishbone>,
+    pub axi: Optional<Axi>,
+
+    profiler: Core,
+    link: Optional<Link>,
+    console: Optional<PassThrough>,
+    slave: Optional<Slave>,
+    shared: Shared,
+    for_core: WireBit,
+    answered: RegBit,
+}
+
+impl Station {
+    pub fn new(design: &Design) -> Self {
+        let (description, bus) = (design.description(), design.core.bus);
+        Self {
+            context_id: Input::new(description.context_bits),
+            events: Input::new(description.events.len()),
+            uart_rx: InputBit::default().only_if(design.uart.is_some()),
+            uart_tx: OutputBit::default().only_if(design.uart.is_some()),
+            console_rx: InputBit::default().only_if(design.console.is_some()),
+            apb: Optional::new((bus == Some(SlaveBus::Apb)).then(Apb::default)),
+            wb: Optional::new((bus == Some(SlaveBus::Wishbone)).then(Wishbone::default)),
+            axi: Optional::new((bus == Some(SlaveBus::Axi4Lite)).then(Axi::default)),
+            profiler: Core::new(&description),
+            link: Optional::new(design.uart.map(|_| Link::new(design, false))),
+            console: Optional::new(design.console.map(|console| PassThrough::new(console, design.clock_hz))),
+            slave: Optional::new(bus.map(Slave::new)),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Station {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.profiler.valid.next = self.valid.val();
+        self.profiler.pc.next = self.pc.val();
+        self.profiler.context_id.next = self.context_id.val();
+        self.profiler.events.next = self.events.val();
+        self.profiler.halt.next = self.halt.val();
+        self.link.uart_rx.next = self.uart_rx.val();
+        self.uart_tx.next = self.link.uart_tx.val();
+        Bundles::join(&mut self.apb, &mut self.slave.apb);
+        Bundles::join(&mut self.wb, &mut self.slave.wb);
+        Bundles::join(&mut self.axi, &mut self.slave.axi);
+
+        Bundles::join(&mut self.profiler.bus, &mut self.shared.core);
+        Bundles::join(&mut self.shared.cpu, &mut self.slave.bus);
+        Bundles::join(&mut self.shared.host, &mut self.link.bus);
+        self.for_core.next = self.link.bus.address.val() >> 24 == unit::CORE >> 24;
+        self.shared.host.start.next = self.link.bus.start.val() && self.for_core.val();
+        self.answered.next = self.link.bus.start.val() && !self.for_core.val();
+        self.link.bus.done.next = self.answered.val() || self.shared.host.done.val();
+        self.console.line.next = self.console_rx.val();
+        self.console.start.next = self.link.bus.start.val();
+        self.console.address.next = self.link.bus.address.val();
+        if !self.for_core.val() {
+            self.link.bus.read_data.next = self.console.read_data.val();
+        }
+    }
+}

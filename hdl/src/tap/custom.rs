@@ -1,0 +1,179 @@
+//! The tap for any CPU: RVFI, or the signals that the design file names.
+//!
+//! With RVFI a clock in which nothing retires belongs to the next instruction. Otherwise it belongs
+//! to `pc` if `pc_valid` says that it may, and else to the last owner, so a wrong path owns nothing.
+
+use super::Sample;
+use super::terms::{Probe, Terms};
+use crate::primitives::*;
+use statsmod_spec::Design;
+use statsmod_spec::design::{Cpu, Wiring};
+
+/// Its output is one clock behind the CPU.
+#[derive(LogicBlock, Default)]
+pub(crate) struct CustomTap {
+    pub held: InputBit,
+    pub entry: Input<32>,
+    pub probe: Vec<Input>,
+    pub bus_busy: InputBit,
+    pub bus_read: InputBit,
+    pub bus_wrote: InputBit,
+    pub sample: Sample,
+
+    terms: Terms,
+    has_rvfi: FixedBit,
+    /// Outside the reference SoC the first address is unknown, so nothing counts before it is seen.
+    knows_entry: FixedBit,
+    boot_instructions: Fixed,
+    /// Each group's first bit among the events, or 64 if the design lacks it.
+    rvfi_bit: Fixed,
+    trap_bit: Fixed,
+    bus_bit: Fixed,
+    own_bit: Fixed,
+
+    retires: WireBit,
+    traps: WireBit,
+    stores: WireBit,
+    jumps: WireBit,
+    length: Wire<3>,
+    names_owner: WireBit,
+    happening: Wire,
+    booting: Pipe<2>,
+    next_pc: Pipe<32>,
+    had_trapped: PipeBit,
+    /// Retired stores that have not reached the bus.
+    stores_behind: Pipe<4>,
+    write_ahead: PipeBit,
+
+    running: RegBit,
+    owner: Pipe<32>,
+    happened: Pipe,
+    context1: Pipe,
+    retired: PipeBit,
+    trapped: PipeBit,
+    halted: PipeBit,
+}
+
+impl CustomTap {
+    pub fn sample(design: &Design) -> Sample {
+        let description = design.description();
+        Sample {
+            context_id: Output::new(description.context_bits),
+            unsettled: OutputBit::default(),
+            halted: OutputBit::default(),
+            ..Sample::new(description.events.len())
+        }
+    }
+
+    /// The first `boot_instructions` after reset are the SoC's own, and are not shown.
+    pub fn new(design: &Design, cpu: &Cpu, wiring: &Wiring, boot_instructions: u64) -> Self {
+        let (given, description) = (cpu.events(), design.description());
+        let bit = |name: &str| Fixed::of(given.iter().position(|event| event == name).unwrap_or(64));
+        Self {
+            probe: Probe::all(design, wiring).iter().map(|probe| Input::new(probe.width)).collect(),
+            sample: Self::sample(design),
+            terms: Terms::new(design, wiring),
+            has_rvfi: FixedBit::of(cpu.rvfi.is_some()),
+            knows_entry: FixedBit::of(cpu.has_soc()),
+            boot_instructions: Fixed::of(boot_instructions),
+            rvfi_bit: bit("loads"),
+            trap_bit: bit("traps"),
+            bus_bit: bit("bus_busy"),
+            own_bit: Fixed::of(given.len()),
+            happening: Wire::new(description.events.len()),
+            happened: Pipe::new(description.events.len()),
+            context1: Pipe::new(description.context_bits),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for CustomTap {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.terms.held.next = self.held.val();
+        for i in 0..self.probe.len() {
+            self.terms.probe[i].next = self.probe[i].val();
+        }
+
+        self.retires.next = self.terms.retire.val() || self.terms.rvfi_valid.val() && !self.terms.rvfi_trap.val();
+        // RVFI marks the first instruction of every handler, also after an exception that it has reported.
+        self.traps.next = self.terms.trap.val()
+            || self.terms.rvfi_valid.val()
+                && (self.terms.rvfi_trap.val() || self.terms.rvfi_intr.val() && !self.had_trapped.val());
+        self.stores.next = self.retires.val() && self.terms.rvfi_mem_wmask.val();
+        if self.terms.rvfi_insn.val() & 3 == 3 {
+            self.length.next = 4.into();
+        } else {
+            self.length.next = 2.into();
+        }
+        // JAL, JALR, C.JAL or C.J, or any other change of flow that is not a SYSTEM instruction's.
+        self.jumps.next = self.terms.rvfi_insn.val() & 0x77 == 0x67
+            || self.terms.rvfi_insn.val() & 0x6003 == 0x2001
+            || self.terms.rvfi_insn.val() & 0x7f != 0x73
+                && self.terms.rvfi_pc_wdata.val()
+                    != (self.terms.rvfi_pc_rdata.val() + self.length.val()).get_bits::<32>(0);
+
+        self.happening.next = self.retires.val().to_bits() << 1
+            | 1
+            | ((self.retires.val() && self.jumps.val()).to_bits() << 2
+                | self.stores.val().to_bits() << 1
+                | (self.retires.val() && self.terms.rvfi_mem_rmask.val()))
+                << self.rvfi_bit.val()
+            | self.traps.val().to_bits() << self.trap_bit.val()
+            | (self.bus_wrote.val().to_bits() << 2 | self.bus_read.val().to_bits() << 1 | self.bus_busy.val())
+                << self.bus_bit.val();
+        for i in 0..self.terms.fired.len() {
+            self.happening.next =
+                self.happening.val() | self.terms.fired[i].val().to_bits() << (self.own_bit.val() + i);
+        }
+
+        self.names_owner.next = self.terms.rvfi_valid.val() || self.terms.retire.val() || self.terms.pc_valid.val();
+        if self.booting.val().any() {
+            self.booting.next = self.booting.val() - self.retires.val();
+        } else if self.names_owner.val() {
+            self.owner.next = self.terms.rvfi_pc_rdata.val() | self.terms.pc.val();
+            self.next_pc.next = self.terms.rvfi_pc_wdata.val();
+            self.had_trapped.next = self.terms.rvfi_trap.val();
+        } else if self.has_rvfi.val() {
+            self.owner.next = self.next_pc.val();
+        }
+        self.running.next =
+            !self.booting.val().any() && (self.running.val() || self.knows_entry.val() || self.names_owner.val());
+        self.happened.next = self.happening.val();
+        self.context1.next = self.terms.context_id.val();
+        self.retired.next = self.retires.val();
+        self.trapped.next = self.traps.val();
+        self.halted.next = self.terms.rvfi_valid.val() && self.terms.rvfi_halt.val();
+
+        // Some CPUs report a store only after it has been written.
+        if self.terms.rvfi_valid.val() {
+            self.write_ahead.next = false;
+        }
+        if self.stores.val() && !self.bus_wrote.val() && !self.write_ahead.val() {
+            self.stores_behind.next = self.stores_behind.val() + 1;
+        } else if self.bus_wrote.val() && !self.stores.val() && self.stores_behind.val().any() {
+            self.stores_behind.next = self.stores_behind.val() - 1;
+        } else if self.bus_wrote.val() && (!self.stores.val() || self.write_ahead.val()) {
+            self.write_ahead.next = self.has_rvfi.val();
+        }
+        if self.held.val() {
+            self.running.next = false;
+            self.booting.next = self.boot_instructions.val();
+            self.owner.next = self.entry.val();
+            self.next_pc.next = self.entry.val();
+            self.had_trapped.next = false;
+            self.stores_behind.next = 0.into();
+            self.write_ahead.next = false;
+        }
+
+        self.sample.valid.next = self.running.val();
+        self.sample.pc.next = self.owner.val();
+        self.sample.context_id.next = self.context1.val();
+        self.sample.events.next = self.happened.val();
+        self.sample.retired.next = self.retired.val();
+        self.sample.trapped.next = self.trapped.val();
+        self.sample.halted.next = self.running.val() && self.halted.val();
+        self.sample.unsettled.next = self.write_ahead.val();
+    }
+}

@@ -1,0 +1,150 @@
+//! Reads a CPU's Verilog with Yosys, to list its signals and to bring some of them out.
+
+use super::cache::cached;
+use super::cpu::{self, LARGEST_SOURCE};
+use super::{FlowError, Observer, Tool, scratch};
+use crate::files;
+use serde::Deserialize;
+use statsmod_hdl::{File, Hardware, Hookup, Reach, Target};
+use statsmod_spec::Design;
+use statsmod_spec::design::{Cpu, CpuKind, DesignError, Direction, Signal, Survey, Wiring};
+use std::collections::BTreeMap;
+
+/// Generates `design`, first checking a custom CPU's keys against its Verilog.
+pub async fn elaborate(design: &Design, target: Target, observe: Observer<'_>) -> Result<Hardware, FlowError> {
+    let mut wiring = Wiring::default();
+    if let Some(cpu) = design.cpu.as_ref().filter(|cpu| cpu.kind == CpuKind::Custom) {
+        let survey = survey(design, cpu, observe).await?;
+        wiring = design.wire(survey).map_err(|error| FlowError::Design(design.path.clone(), error))?;
+    }
+    Ok(statsmod_hdl::generate_wired(design, &wiring, target))
+}
+
+/// Reads the CPU's sources beside `ours`, runs `script`, and gives the file `result` that it writes.
+async fn run(
+    design: &Design,
+    cpu: &Cpu,
+    ours: &[File],
+    script: &str,
+    observe: Observer<'_>,
+) -> Result<String, FlowError> {
+    let sources = cpu::sources(design, cpu, observe).await?;
+    let defines: String = cpu.defines.iter().map(|define| format!(" -D{define}")).collect();
+    let read = |(name, _): &(String, Vec<u8>)| match name.strip_prefix("cpu")?.split_once('.')? {
+        (number, ending @ ("v" | "sv")) if number.parse::<usize>().is_ok() => {
+            Some(format!("read_verilog -defer{defines}{} {name}; ", if ending == "sv" { " -sv" } else { "" }))
+        }
+        _ => None,
+    };
+    let script = sources.iter().filter_map(read).collect::<String>() + script;
+    let mut inputs: Vec<(&str, &[u8])> =
+        sources.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect();
+    inputs.extend(ours.iter().map(|file| (file.name.as_str(), file.text.as_bytes())));
+    let path = cached("yosys", &script, &inputs, async {
+        observe("Reading the CPU's Verilog with Yosys");
+        let folder = scratch(&inputs)?;
+        Tool::YOSYS.run(folder.path(), &["-q", "-p", &script]).await.map_err(|error| name_sources(error, cpu))?;
+        Ok(files::read(&folder.path().join("result"), 4 * LARGEST_SOURCE)?)
+    });
+    Ok(files::read_text(&path.await?, 4 * LARGEST_SOURCE)?)
+}
+
+/// Puts the user's own file names back into a complaint.
+fn name_sources(error: FlowError, cpu: &Cpu) -> FlowError {
+    let FlowError::Failed { tool, mut cause, log } = error else { return error };
+    for (position, source) in cpu.sources.iter().enumerate() {
+        for ending in ["v", "sv"] {
+            cause = cause.replace(&format!("cpu{position}.{ending}:"), &format!("{source}:"));
+        }
+    }
+    FlowError::Failed { tool, cause, log }
+}
+
+/// The parts of Yosys's JSON that name things.
+#[derive(Deserialize)]
+struct Netlist {
+    modules: BTreeMap<String, Module>,
+}
+
+#[derive(Deserialize)]
+struct Module {
+    attributes: BTreeMap<String, serde::de::IgnoredAny>,
+    ports: BTreeMap<String, Net>,
+    netnames: BTreeMap<String, Net>,
+}
+
+#[derive(Deserialize)]
+struct Net {
+    bits: Vec<serde::de::IgnoredAny>,
+    direction: Option<Direction>,
+    #[serde(default)]
+    offset: i64,
+    #[serde(default)]
+    upto: u8,
+}
+
+async fn survey(design: &Design, cpu: &Cpu, observe: Observer<'_>) -> Result<Survey, FlowError> {
+    let parameters: String = cpu.parameters.iter().map(|(name, value)| format!(" -chparam {name} {value}")).collect();
+    // A whole system may hold a vendor's cells, which stay as they are.
+    let (top, check) = (cpu.top.as_deref().unwrap_or_default(), if cpu.has_soc() { " -check" } else { "" });
+    let script =
+        format!("hierarchy{check} -top {top}{parameters}; proc -noopt; flatten; delete t:*; write_json result");
+    let netlist: Netlist = serde_json::from_str(&run(design, cpu, &[], &script, observe).await?).map_err(|error| {
+        FlowError::Unsuitable(format!("cannot read what Yosys wrote ({error}); use Yosys 0.23 or later"))
+    })?;
+    let Some(module) = netlist.modules.into_values().find(|module| module.attributes.contains_key("top")) else {
+        return Err(FlowError::Design(
+            design.path.clone(),
+            DesignError::at_key(&design.text, "cpu.top", "is an empty module"),
+        ));
+    };
+    let signal = |(name, net): (String, Net)| {
+        let port = module.ports.get(&name).and_then(|port| port.direction);
+        (name, Signal { width: net.bits.len(), offset: net.offset, ascending: net.upto != 0, port })
+    };
+    let is_the_users = |(name, net): &(String, Net)| !name.starts_with('$') && !net.bits.is_empty();
+    Ok(module.netnames.into_iter().filter(is_the_users).map(signal).collect())
+}
+
+/// The user's Verilog and `hookup` as one module that any tool can read.
+pub(super) async fn flatten(
+    design: &Design,
+    hardware: &Hardware,
+    hookup: &Hookup,
+    observe: Observer<'_>,
+) -> Result<File, FlowError> {
+    let cpu = design.cpu.as_ref().expect("a hookup has a CPU");
+    let mut ours = vec![File { name: "statsmod_hookup.v".into(), text: hookup.verilog(Reach::Yosys) }];
+    let mut script = String::from("read_verilog statsmod_hookup.v; ");
+    if !cpu.has_soc() {
+        let profiler = hardware.files.last().expect("the hookup holds the last file's module");
+        script += &format!("read_verilog -lib {}; ", profiler.name);
+        ours.push(profiler.clone());
+    }
+    script += &format!(
+        "hierarchy -top {}; proc -noopt; flatten; opt -full; opt_clean -purge; write_verilog -noattr result",
+        hookup.module
+    );
+    let netlist = run(design, cpu, &ours, &script, observe).await?;
+    let waivers = [
+        "WIDTH",
+        "UNUSEDSIGNAL",
+        "UNDRIVEN",
+        "CASEINCOMPLETE",
+        "CASEOVERLAP",
+        "UNOPTFLAT",
+        "VARHIDDEN",
+        "UNSIGNED",
+        "CMPCONST",
+    ];
+    let pragmas = |verb: &str| waivers.map(|rule| format!("/* verilator lint_{verb} {rule} */\n")).concat();
+    let text = format!(
+        "// {}, under its own licence.\n\
+         // Yosys has flattened it and brought out the signals that the tap needs. Do not edit.\n\n\
+         // Waived because this is a netlist of someone else's design.\n{}{netlist}{}",
+        cpu.processor().name,
+        pragmas("off"),
+        pragmas("on"),
+    );
+    Ok(File { name: format!("{}.v", hookup.module), text })
+}

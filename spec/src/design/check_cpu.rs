@@ -1,0 +1,83 @@
+//! Refuses a `[cpu]` section whose keys do not go together, before any Verilog is read.
+
+use super::check::{Fault, plain_name};
+use super::{Cpu, CpuKind, Design};
+use crate::description::Isa;
+
+/// Only such names go into a script or a Verilog file.
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+pub(super) fn check(design: &Design) -> Result<(), Fault> {
+    if design.soc.is_some() && !design.cpu.as_ref().is_some_and(Cpu::has_soc) {
+        return Err(("soc", "needs a CPU with a bus; see docs/adding-a-cpu.md, or remove the section".into()));
+    }
+    let custom = design.cpu.as_ref().filter(|cpu| cpu.kind == CpuKind::Custom);
+    if custom.is_none() && !design.events.is_empty() {
+        return Err(("events", "needs a custom CPU; describe yours in [cpu], as docs/adding-a-cpu.md shows".into()));
+    }
+    let Some(cpu) = &design.cpu else { return Ok(()) };
+    if design.core.bus.is_some() && cpu.kind != CpuKind::Leon2 {
+        return Err(("core.bus", "is for a core that you wire up yourself; remove it, or [cpu]".into()));
+    }
+    let sources = if cpu.kind == CpuKind::Leon2 { cpu.sources.clone() } else { Vec::new() };
+    match custom {
+        Some(cpu) => check_custom(design, cpu),
+        None if *cpu == (Cpu { kind: cpu.kind, sources, ..Cpu::default() }) => Ok(()),
+        None => {
+            Err(("cpu.kind", "names a ready tap, which takes none of a custom CPU's keys; remove them, or it".into()))
+        }
+    }
+}
+
+fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
+    let (in_soc, rvfi) = (cpu.bus.is_some(), cpu.rvfi.is_some());
+    let is_define = |define: &String| {
+        define
+            .split_once('=')
+            .map_or(is_identifier(define), |(name, value)| is_identifier(name) && is_identifier(&format!("_{value}")))
+    };
+    let soc_keys =
+        cpu.entry.is_some() || cpu.boot.is_some() || cpu.timer_interrupt.is_some() || !cpu.masters.is_empty();
+    let signal_keys = cpu.pc.is_some() || cpu.retire.is_some() || cpu.pc_valid.is_some() || cpu.trap.is_some();
+    let rules = [
+        (cpu.sources.is_empty(), "cpu.sources", "is missing; list the Verilog files, or set `kind`"),
+        (!cpu.top.as_deref().is_some_and(is_identifier), "cpu.top", "must be the name of the top module"),
+        (
+            !cpu.defines.iter().all(is_define),
+            "cpu.defines",
+            "must each be NAME or NAME=VALUE, in letters, digits and `_`",
+        ),
+        (!cpu.parameters.keys().all(|name| is_identifier(name)), "cpu.parameters", "must each be a Verilog name"),
+        (cpu.reset.is_none(), "cpu.reset", "is missing; name the reset's port, after a `!` if it is active low"),
+        (rvfi && signal_keys, "cpu.rvfi", "replaces pc, retire, pc_valid and trap; remove them"),
+        (!rvfi && cpu.pc.is_none(), "cpu.pc", "is missing; name the retiring instruction's address, or set `rvfi`"),
+        (!rvfi && cpu.retire.is_none(), "cpu.retire", "is missing; say when an instruction retires"),
+        (in_soc && !(1..=4).contains(&cpu.masters.len()), "cpu.masters", "must list 1 to 4 prefixes of port names"),
+        (!in_soc && soc_keys, "cpu.bus", "is missing, and entry, boot, timer_interrupt and masters need it"),
+        (cpu.entry.is_some() && cpu.boot.is_some(), "cpu.boot", "is for a CPU with no `entry` port; remove one"),
+        (cpu.boot.is_some_and(|boot| boot % 4 != 0), "cpu.boot", "must be a multiple of 4"),
+        (
+            cpu.boot_address().is_some() && cpu.isa == Some(Isa::Sparc),
+            "cpu.entry",
+            "is missing, and only RV32 can do without",
+        ),
+        (in_soc && cpu.console.is_some(), "cpu.console", "is for a whole system; the reference SoC has its own"),
+        (
+            cpu.console.is_some() != design.console.is_some(),
+            "cpu.console",
+            "and [console] go together; set both or neither",
+        ),
+        (
+            cpu.context.is_some() != (design.description().context_bits > 0),
+            "cpu.context",
+            "and core.context_bits go together",
+        ),
+    ];
+    if let Some((_, key, message)) = rules.into_iter().find(|rule| rule.0) {
+        return Err((key, message.into()));
+    }
+    cpu.name.as_deref().map_or(Ok(()), |name| plain_name("cpu.name", name))
+}
