@@ -1,5 +1,6 @@
 /* Start-up for LEON2 on the reference SoC, with any number of register windows from 4 to 32. The
- * loader puts data in place, so none is copied.
+ * loader puts data in place, so none is copied. C code built with -mcpu=v8 also needs LEON2's optional
+ * multiplier and divider; without them it ends with trap 2, an illegal instruction.
  *
  * A write to PSR, WIM or TBR may take three instructions to act, hence the runs of `nop`.
  * SPDX-License-Identifier: MIT OR Apache-2.0 */

@@ -3,31 +3,71 @@
 use super::{FlowError, Tool, scratch};
 use crate::files;
 use crate::program::LARGEST_FILE;
+use statsmod_spec::description::Isa;
 use statsmod_spec::{Design, publish};
 
-const RV32_FLAGS: &str = "-march=rv32im -mabi=ilp32 -O2 -g -ffreestanding -fno-tree-loop-distribute-patterns \
-    -nostdlib -static -Wall -Wextra -T link.ld -o program.elf start.S";
+const FLAGS: &str = "-O2 -g -ffreestanding -fno-tree-loop-distribute-patterns -nostdlib -static -Wall -Wextra \
+    -T link.ld -o program.elf";
+
+/// How to compile for one instruction set.
+struct Toolchain {
+    compiler: &'static Tool,
+    flags: &'static str,
+    /// The names and texts of the sources that go into every program.
+    runtime: &'static [(&'static str, &'static str)],
+    libraries: &'static [&'static str],
+}
+
+const RV32: Toolchain = Toolchain {
+    compiler: Tool::RISCV_GCC,
+    flags: "-march=rv32im -mabi=ilp32",
+    runtime: &[("start.S", include_str!("../../../firmware/rv32/start.S"))],
+    libraries: &["-lgcc"],
+};
+
+/// The compiler is meant for Linux, so the flags undo its defaults. Its libgcc is V8+ code, which
+/// traps on LEON2.
+const SPARC: Toolchain = Toolchain {
+    compiler: Tool::SPARC_GCC,
+    flags: "-m32 -mcpu=v8 -msoft-float -fno-pie -no-pie -fno-stack-protector -Wl,--build-id=none",
+    runtime: &[
+        ("start.S", include_str!("../../../firmware/sparc/start.S")),
+        ("softfloat.c", include_str!("../../../firmware/sparc/softfloat.c")),
+    ],
+    libraries: &[],
+};
 
 /// Compiles `sources`, each a file name and its text, with our start-up code and link script, for
-/// the CPU of `design`. Gives the ELF file.
+/// the CPU of `design`, or for RV32 if it has none. Gives the ELF file.
 pub async fn build_firmware(
     design: &Design,
     sources: &[(&str, &str)],
     more_flags: &[String],
 ) -> Result<Vec<u8>, FlowError> {
+    let cpu = design.description().cpu;
+    let toolchain = match cpu.as_ref().map(|cpu| cpu.isa) {
+        Some(Isa::Rv32) | None => RV32,
+        Some(Isa::Sparc) => SPARC,
+    };
     let header = publish::c_header(&design.events());
-    let ours = [
+    let included = [
         ("statsmod.h", header.as_str()),
         ("console.h", include_str!("../../../firmware/console.h")),
         ("link.ld", include_str!("../../../firmware/link.ld")),
-        ("start.S", include_str!("../../../firmware/rv32/start.S")),
     ];
-    let folder = scratch(&[&ours, sources].concat())?;
+    let compiled = [toolchain.runtime, sources].concat();
+    let folder = scratch(&[&included[..], &compiled].concat())?;
     let here = format!("-fdebug-prefix-map={}=.", folder.path().display());
-    let mut arguments: Vec<&str> = RV32_FLAGS.split_whitespace().chain([here.as_str()]).collect();
-    arguments
-        .extend(sources.iter().map(|(name, _)| *name).chain(more_flags.iter().map(String::as_str)).chain(["-lgcc"]));
-    Tool::RISCV_GCC.run(folder.path(), &arguments).await?;
+    let mut arguments: Vec<&str> = toolchain.flags.split_whitespace().chain(FLAGS.split_whitespace()).collect();
+    arguments.push(&here);
+    // PicoRV32 has no `mtvec`, and halts at an instruction that names it.
+    if cpu.is_some_and(|cpu| cpu.name == "PicoRV32") {
+        arguments.push("-DSTATSMOD_NO_CSR");
+    }
+    arguments.extend(compiled.iter().map(|(name, _)| *name));
+    arguments.extend(more_flags.iter().map(String::as_str));
+    arguments.extend(toolchain.libraries);
+    toolchain.compiler.run(folder.path(), &arguments).await?;
     Ok(files::read(&folder.path().join("program.elf"), LARGEST_FILE)?)
 }
 
