@@ -10,8 +10,8 @@ PHDRS
     tls PT_TLS;
 }
 
-PROVIDE(__stack_size = 4K);
-PROVIDE(__heap_size = 0);
+PROVIDE(__stack_size = 16K);
+PROVIDE(__heap_size = 16K);
 
 SECTIONS
 {

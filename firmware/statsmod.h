@@ -28,6 +28,7 @@
 #define STATSMOD_CORE_REG_UNTIL 0xb /* Write. Counting stops before the first clock that this address owns. */
 #define STATSMOD_CORE_REG_LIMIT_LOW 0xc /* Write. Bits 31:0 of the limit. Counting stops when ELAPSED passes it. */
 #define STATSMOD_CORE_REG_LIMIT_HIGH 0xd /* Write. Bits 47:32 of the limit. */
+#define STATSMOD_CORE_REG_CONTEXT 0xe /* Write. The one context in which to count and to watch for FROM and UNTIL. */
 #define STATSMOD_CORE_REG_DESCRIPTION 0x100000 /* Read, + word. The design's description: JSON, eight bytes a word, lowest byte first. */
 #define STATSMOD_CORE_REG_LANE_EVENT 0x200000 /* Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane. */
 #define STATSMOD_CORE_REG_TOTAL 0x300000 /* Read, + lane. The lane's count over all addresses. */
@@ -47,6 +48,7 @@
 #define STATSMOD_TRIGGERS_USE_FROM 0x1 /* Wait for FROM. */
 #define STATSMOD_TRIGGERS_USE_UNTIL 0x2 /* Stop at UNTIL. */
 #define STATSMOD_TRIGGERS_USE_LIMIT 0x4 /* Stop at the limit. */
+#define STATSMOD_TRIGGERS_USE_CONTEXT 0x8 /* Count only in CONTEXT. */
 
 /* Core status bits. Bits of the core's STATUS. */
 #define STATSMOD_STATUS_ARMED 0x1 /* Counting, or waiting for FROM. */
@@ -62,12 +64,13 @@
 #define STATSMOD_BINDING_OUTSIDE 0x10000 /* Count in none of the ranges, in place of one. */
 #define STATSMOD_BINDING_ENABLE 0x20000 /* The counter is in use. */
 
-/* SoC registers. Offsets in the SOC unit. */
+/* SoC registers. Offsets in the SOC unit. A design that only passes a console through has CONSOLE_COUNT and CONSOLE. */
 #define STATSMOD_SOC_REG_STATUS 0x0 /* Read. See the SoC status bits. */
 #define STATSMOD_SOC_REG_CODE 0x1 /* Read. What the program wrote to EXIT or FAULT. */
 #define STATSMOD_SOC_REG_TRAP_PC 0x2 /* Read. The last PC in RAM that trapped. */
 #define STATSMOD_SOC_REG_STRAY_ADDRESS 0x3 /* Read. The first address outside RAM and the peripherals that the program wrote to. */
 #define STATSMOD_SOC_REG_CONSOLE_COUNT 0x4 /* Read. Bytes written to the console since the CPU was released, modulo 2^32. */
+#define STATSMOD_SOC_REG_TRAP_CAUSE 0x5 /* Read. For the trap at TRAP_PC: bit 7 if the tap knows its cause, bit 6 for an interrupt, and the cause below. */
 #define STATSMOD_SOC_REG_RUN 0x8 /* Write. 1 releases the CPU and timer from reset. 0 holds them, and clears STATUS and the console. */
 #define STATSMOD_SOC_REG_ENTRY 0x9 /* Write. The CPU's first address. */
 #define STATSMOD_SOC_REG_WIPE 0xa /* Write. Any value zeroes the RAM, if the CPU is held. Wait for WIPING to fall. */
@@ -79,9 +82,17 @@
 #define STATSMOD_SOC_STATUS_TRAPPED 0x4 /* TRAP_PC is valid. */
 #define STATSMOD_SOC_STATUS_STRAYED 0x8 /* STRAY_ADDRESS is valid. */
 #define STATSMOD_SOC_STATUS_EXITED 0x10 /* The program wrote to EXIT. */
-#define STATSMOD_SOC_STATUS_FAULTED 0x20 /* The program wrote to FAULT. */
+#define STATSMOD_SOC_STATUS_FAULTED 0x20 /* The program wrote to FAULT, or the CPU halted itself, in which case CODE is all ones. */
 #define STATSMOD_SOC_STATUS_LOST 0x40 /* An instruction outside RAM retired or trapped. */
 #define STATSMOD_SOC_STATUS_STUCK 0x80 /* One instruction retired 256 times in a row, and the timer is not set. */
+
+/* The bus slave. Byte offsets of the 32-bit words on the APB, Wishbone or AXI4-Lite slave, through which a CPU reaches the core registers. Access them as whole words. `statsmod.h` has functions that do it. */
+#define STATSMOD_MAILBOX_ADDRESS 0x0 /* Read and write. The core register for WRITE. */
+#define STATSMOD_MAILBOX_WRITE 0x4 /* Write. Writes the value to that register. */
+#define STATSMOD_MAILBOX_READ 0x8 /* Write. Sets ADDRESS to the value, and reads that register. */
+#define STATSMOD_MAILBOX_BUSY 0xc /* Read. 1 until the access is done. Writes to the slave are ignored meanwhile. */
+#define STATSMOD_MAILBOX_LOW 0x10 /* Read. Bits 31:0 of what was read. */
+#define STATSMOD_MAILBOX_HIGH 0x14 /* Read. Bits 63:32 of the same value. */
 
 /* The program's memory map. Byte addresses that a program on the reference SoC sees. Access the peripherals as 32-bit words. */
 #define STATSMOD_MEMORY_MAP_RAM 0x40000000 /* The start of RAM. */
@@ -110,5 +121,24 @@
 #define STATSMOD_EVENT_BUS_BUSY 13
 #define STATSMOD_EVENT_BUS_READS 14
 #define STATSMOD_EVENT_BUS_WRITES 15
+
+#ifndef __ASSEMBLER__
+/* `slave` is where your SoC has put the bus slave. Neither function may be interrupted by a call of either. */
+static inline void statsmod_write(volatile unsigned *slave, unsigned address, unsigned value)
+{
+    slave[STATSMOD_MAILBOX_ADDRESS / 4] = address;
+    slave[STATSMOD_MAILBOX_WRITE / 4] = value;
+    while (slave[STATSMOD_MAILBOX_BUSY / 4]) {
+    }
+}
+
+static inline unsigned long long statsmod_read(volatile unsigned *slave, unsigned address)
+{
+    slave[STATSMOD_MAILBOX_READ / 4] = address;
+    while (slave[STATSMOD_MAILBOX_BUSY / 4]) {
+    }
+    return (unsigned long long)slave[STATSMOD_MAILBOX_HIGH / 4] << 32 | slave[STATSMOD_MAILBOX_LOW / 4];
+}
+#endif
 
 #endif

@@ -16,6 +16,9 @@
 /* A sound solver leaves a scaled residual of about 1. */
 #define WORST_RESIDUAL 16.0
 
+/* Less than the link script's defaults, so that it fits a board with 32 KiB. */
+__asm__(".globl __stack_size, __heap_size\n.set __stack_size, 4096\n.set __heap_size, 0");
+
 typedef double Column[ORDER];
 
 static Column matrix[ORDER];

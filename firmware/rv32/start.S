@@ -45,7 +45,7 @@ _start:
     .size _start, . - _start
 
 /* The load waits behind the store, and the SoC stops the CPU first. So the store is the last
- * instruction that is counted, whatever the wait states. */
+ * instruction to retire, on any CPU and with any wait states. */
     .text
     .balign 32
     .globl _exit

@@ -133,6 +133,7 @@ fn about_core(design: &Description) -> Vec<String> {
             "events      One bit for each event, listed below.",
             "halt        Stops the count before this clock. Tie it to 0 if unused.",
             "busy        The core is clearing or counting. It may be left open.",
+            "armed       It is counting, or waiting for its trigger. It may be left open.",
             "bus_*       The register port; statsmod.h names the addresses. Raise bus_start for one clock",
             "            and hold the other inputs until bus_done, which comes with bus_read_data.",
             "",

@@ -33,7 +33,7 @@ fn each_mistake_is_named() {
         ("profile object.o", "link it"),
         ("profile low.elf", "does not fit"),
         ("profile awkward.elf --design tiny.toml", "does not fit"),
-        ("profile awkward.elf --design core.toml --functions main", "no CPU"),
+        ("profile awkward.elf --design core.toml", "no CPU"),
         ("profile awkward.elf --events cycles,icache_mises", "did you mean `icache_misses`"),
         ("profile awkward.elf --until hlat", "did you mean `halt`"),
         ("profile awkward.elf --functions main,recurze", "did you mean `recurse`"),
@@ -43,7 +43,10 @@ fn each_mistake_is_named() {
         ("profile awkward.elf -o absent/profile.json", "cannot write absent/profile.json"),
         ("profile awkward.elf -o ./awkward.elf", "would be lost"),
         ("profile awkward.elf --device serial:absent", "cannot open serial:absent"),
-        ("sim --pty main.c", "cannot make the link main.c"),
+        ("profile awkward.elf --design tiny.toml -o tiny.toml", "would be lost"),
+        ("profile awkward.elf --from main --cycles 100", "window of 100 cycles ended"),
+        ("profile awkward.elf --from 0x50000000", "never reached --from"),
+        ("sim --pty main.c", "main.c exists"),
         ("report main.c", "not a sound profile"),
     ] {
         let line = desk.error(arguments);

@@ -90,5 +90,7 @@ fn what_leaves_the_counts_right_is_only_a_warning() {
     }
     let dropped: usize = said.split("dropped ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
     assert_eq!(said.lines().filter(|line| line.starts_with('x')).map(str::len).sum::<usize>() + dropped, 5003);
+    let said = text(&desk.run("profile program.elf --until _exit --range 40000000..40000040").stderr);
+    assert!(said.contains("wrote to 0x00009000") && said.contains("hexadecimal needs 0x"));
     assert!(desk.error("profile program.elf --from unused").contains("never reached --from"));
 }

@@ -146,6 +146,6 @@ fn interrupts_leave_the_interrupted_code_its_exact_counts() {
     assert_eq!((profile.origin.exit_status, profile.total["traps"], profile.other["cycles"]), (Some(0), 500, 0));
     let work = row(&profile, "work");
     assert_eq!(EMULATED.map(|event| work[event]), [2 + 3000 * 9 + 1, 3000, 3000, 3000]);
-    assert_eq!(work["traps"], 500);
+    assert_eq!(row(&profile, "trap_handler")["traps"], 500);
     assert_cycles_split(&profile);
 }

@@ -4,7 +4,10 @@
 #[path = "../rig/mod.rs"]
 mod rig;
 
+mod any_cpu;
+mod attached;
 mod bad_input;
+mod bus_slaves;
 mod core_pins;
 mod endings;
 mod engines;
@@ -12,5 +15,6 @@ mod exactness;
 mod intrusion;
 mod ownership;
 mod reports;
+mod sparc_firmware;
 mod symbols;
 mod verilog;

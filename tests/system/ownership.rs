@@ -78,3 +78,64 @@ fn counting_starts_with_from_and_stops_before_until() {
     assert_eq!([row(&once_round, "load")["instructions"], row(&once_round, "forwarded")["instructions"]], [1, 3]);
     assert_eq!(desk.profile("program.elf --cycles 321").total["cycles"], 321);
 }
+
+#[test]
+fn a_miss_behind_a_missing_load_stays_with_its_own_instruction() {
+    let desk = Desk::new();
+    for between in ["", "nop", "nop; nop", "lw a2, 64(a1)"] {
+        let source = format!(
+            ".globl main\n.balign 32\nmain: li a1, 0x40010000; nop; nop\nloading: lw a0, 0(a1)\nbetween: {between}; j far\n\
+             .balign 256\nfar: nop; nop; nop; nop\ndone: ret\n"
+        );
+        desk.compile("main.S", &source);
+        let profile = desk.profile("program.elf --from main --until done");
+        assert_eq!(
+            ["loading", "between", "far"].map(|name| row(&profile, name)["icache_misses"]),
+            [0, 0, 1],
+            "{between}"
+        );
+    }
+}
+
+#[test]
+fn clearing_a_cache_is_that_caches_stall() {
+    let desk = Desk::new();
+    desk.compile("main.S", ".option arch, +zifencei\n.globl main\n.balign 32\nmain: mv a1, ra; la ra, back; fence.i\nleave: ret\nback: jr a1\n");
+    let profile = desk.profile("program.elf --range reset=0x40000000..0x40000004 --functions leave");
+    // Each cache clears its 128 lines one a clock.
+    assert!(row(&profile, "leave")["icache_stalls"] >= 128 && row(&profile, "leave")["flush_cycles"] <= 3);
+    assert_eq!(row(&profile, "reset")["dcache_stalls"], 129);
+}
+
+#[test]
+fn nothing_is_counted_after_the_store_to_exit() {
+    let desk = Desk::new();
+    for after in ["nop; nop; nop", "unimp", "j after"] {
+        desk.compile(
+            "main.S",
+            &format!(".globl main\n.balign 32\nmain: li a1, 0x80000104; sw zero, 0(a1)\nafter: {after}\n"),
+        );
+        let profile = desk.profile("program.elf");
+        assert_eq!(
+            (row(&profile, "after")["cycles"], row(&profile, "main")["instructions"], profile.total["traps"]),
+            (0, 3, 0)
+        );
+    }
+}
+
+#[test]
+fn an_interrupt_neither_starts_nor_ends_a_count_at_the_instruction_that_it_puts_off() {
+    let desk = Desk::new();
+    let program = |handler: &str| {
+        format!(
+            ".option arch, +zicsr\n.globl main, trap_handler\nmain: li a1, 0x80000100; sw zero, 0x18(a1); sw zero, 0x1c(a1)\n\
+             li a2, 0x80; csrs mie, a2; li a2, 3; li a3, -1\n.balign 32\ncsrsi mstatus, 8\nnop\nnop\n\
+             top: addi a2, a2, -1; bnez a2, top; li a0, 0; ret\ntrap_handler: {handler}\n"
+        )
+    };
+    desk.compile("main.S", &program("sw a3, 0x1c(a1); lw a4, 0x10(a1); nop; nop; mret"));
+    assert_eq!(row(&desk.profile("program.elf --from top --until top"), "top")["instructions"], 2);
+    desk.compile("main.S", &program("sw zero, 4(a1)"));
+    let profile = desk.profile("program.elf");
+    assert_eq!(row(&profile, "top")["cycles"] > 0, row(&profile, "top")["instructions"] > 0);
+}

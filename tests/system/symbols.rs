@@ -95,3 +95,11 @@ fn no_damage_to_an_elf_file_causes_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_label_that_only_looks_like_a_linker_marker_is_a_function() {
+    let desk = Desk::new();
+    desk.compile("main.S", ".globl main\n_text_start:\nmain: nop\n_uart_start: ret\n");
+    let listing = succeed(&mut desk.statsmod("symbols program.elf"));
+    assert!(listing.contains("_uart_start") && listing.contains("main") && !listing.contains("_text_start"));
+}

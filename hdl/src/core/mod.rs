@@ -12,7 +12,7 @@ use crate::primitives::*;
 use crossbar::Crossbar;
 use pool::Pool;
 use statsmod_spec::Description;
-use statsmod_spec::registers::{self, command, core_reg};
+use statsmod_spec::registers::{self, command, core_reg, status};
 use totals::Totals;
 use trigger::Trigger;
 
@@ -41,6 +41,8 @@ pub(crate) struct Core {
     pub halt: InputBit,
     /// Clearing, or counting.
     pub busy: OutputBit,
+    /// Counting, or waiting for the trigger.
+    pub armed: OutputBit,
     pub bus: RegisterPort,
 
     trigger: Trigger,
@@ -100,6 +102,7 @@ impl Logic for Core {
         self.writing.next = self.bus.start.val() && self.bus.write.val();
         self.table_access.next =
             self.has_table.val() && self.base.val() == core_reg::TABLE_COUNT && !self.bus.write.val();
+        self.armed.next = (self.trigger.status.val() & status::ARMED).any();
         self.busy.next = self.trigger.busy.val();
 
         self.trigger.valid.next = self.valid.val();

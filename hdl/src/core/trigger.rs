@@ -53,7 +53,10 @@ pub(super) struct Trigger {
 
     armed: RegBit,
     started: RegBit,
-    /// The PC has been somewhere other than FROM, so FROM and UNTIL may be the same address.
+    /// The events that show an instruction to have run, if the design has them.
+    proof_of_running: Fixed,
+    ran: RegBit,
+    /// FROM has run and the PC has left it, so FROM and UNTIL may be the same address.
     moved: RegBit,
     reason: Reg<8>,
     stopping: Wire<8>,
@@ -79,6 +82,11 @@ impl Trigger {
             late_events: Output::new(events),
             last_pc: Output::new(pc),
             dropped_bits: Fixed::of(32 - pc),
+            proof_of_running: Fixed::of(
+                design.event("instructions").map_or(0, |retired| {
+                    1_u64 << retired.0 | design.event("traps").map_or(0, |trapped| 1 << trapped.0)
+                }),
+            ),
             from_pc: Pipe::new(pc),
             until_pc: Pipe::new(pc),
             pc1: Pipe::new(pc),
@@ -113,7 +121,11 @@ impl Logic for Trigger {
 
         if self.halt2.val() {
             self.stopping.next = status::HALTED.into();
-        } else if self.valid2.val() && !self.elsewhere2.val() && self.at_until.val() && self.moved.val() {
+        } else if self.valid2.val()
+            && !self.elsewhere2.val()
+            && self.at_until.val()
+            && (self.moved.val() || self.started.val() && !self.at_from.val())
+        {
             self.stopping.next = status::AT_UNTIL.into();
         } else if self.at_limit.val() {
             self.stopping.next = status::AT_LIMIT.into();
@@ -140,8 +152,13 @@ impl Logic for Trigger {
         if self.counted.val() {
             self.started.next = true;
             self.draining.next = 63.into();
-            if !self.at_from.val() {
+            if !self.at_from.val() && self.ran.val() {
                 self.moved.next = true;
+            }
+            if self.at_from.val()
+                && ((self.events2.val() & self.proof_of_running.val()).any() || !self.proof_of_running.val().any())
+            {
+                self.ran.next = true;
             }
         }
         if self.armed.val() && self.stopping.val().any() {
@@ -186,6 +203,7 @@ impl Logic for Trigger {
                 {
                     self.armed.next = true;
                     self.started.next = false;
+                    self.ran.next = false;
                     self.moved.next = !(self.in_use.val() & triggers::USE_FROM).any();
                     self.reason.next = 0.into();
                 }

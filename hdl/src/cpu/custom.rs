@@ -130,9 +130,7 @@ impl Logic for Custom {
         for i in 0..self.asks.len() {
             self.asks[i].next =
                 self.cpu.master[i].cycle.val() && (self.cpu.master[i].strobe.val() || self.is_native.val());
-            if self.first_asking.val() == i && !self.asks[i].val() {
-                self.first_asking.next = self.first_asking.val() + 1;
-            }
+            self.first_asking.next = self.first_asking.val() + (self.first_asking.val() == i && !self.asks[i].val());
         }
         if self.locked.val() {
             self.chosen.next = self.holder.val();

@@ -51,7 +51,7 @@ fn each_expr(statements: &mut [Clocked], conditions_too: bool, visit: &mut dyn F
     }
 }
 
-fn each_net(expr: &mut Expr, visit: &mut dyn FnMut(&mut Expr)) {
+pub(super) fn each_net(expr: &mut Expr, visit: &mut dyn FnMut(&mut Expr)) {
     match expr {
         Expr::Net(..) => visit(expr),
         Expr::Not(inner, _) | Expr::Slice(inner, ..) => each_net(inner, visit),

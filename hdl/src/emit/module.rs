@@ -1,7 +1,8 @@
 //! Writes one module: ports, declarations, instances, wires and registers.
 
 use super::Library;
-use super::inline::inline;
+use super::expr::Expr;
+use super::inline::{each_net, inline};
 use super::lower::{Clocked, lower};
 use super::render::{Renderer, literal};
 use super::scope::{Net, Scope, plain};
@@ -36,6 +37,11 @@ fn body(scope: &Scope, kernel: &[VerilogStatement], library: &mut Library) -> St
     let mut lowered = lower(scope, kernel);
     let local: BTreeSet<String> = scope.nets.iter().filter(|net| net.role == role::WIRE).map(Net::name).collect();
     let assigned: BTreeSet<String> = lowered.wires.keys().cloned().collect();
+    for (name, value) in &mut lowered.wires {
+        each_net(value, &mut |net| {
+            assert!(!matches!(net, Expr::Net(read, _) if read == name), "`{name}` depends on itself")
+        });
+    }
     inline(&mut lowered, &local);
     let moved = |name: String| assigned.contains(&name) && !lowered.wires.contains_key(&name);
     let mut renderer = Renderer::new(&scope.name);

@@ -129,6 +129,7 @@ impl Logic for Soc {
         self.supervisor.pc.next = self.processor.sample.pc.val();
         self.supervisor.retired.next = self.processor.sample.valid.val() && self.processor.sample.retired.val();
         self.supervisor.trapped.next = self.processor.sample.valid.val() && self.processor.sample.trapped.val();
+        self.supervisor.armed.next = self.profiler.armed.val();
         self.supervisor.cause.next = self.processor.sample.cause.val();
         self.supervisor.unsettled.next = self.processor.sample.unsettled.val();
         self.supervisor.halted.next = self.processor.sample.halted.val();

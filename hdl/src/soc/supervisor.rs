@@ -18,6 +18,8 @@ pub(super) struct Supervisor {
     pub pc: Input<32>,
     pub retired: InputBit,
     pub trapped: InputBit,
+    /// What the program does after the count has ended is not noted.
+    pub armed: InputBit,
     pub cause: Input<8>,
     pub unsettled: InputBit,
     pub halted: InputBit,
@@ -92,12 +94,17 @@ impl Logic for Supervisor {
         }
         self.noted.next = self.flags.val();
         if self.released.val() {
-            if self.trapped.val() && self.in_ram.val() {
+            // An interrupt belongs to its handler, which lies outside RAM if there is none.
+            if self.trapped.val() && (self.in_ram.val() || self.cause.val().get_bit(6)) {
                 self.noted.next = self.noted.val() | soc_status::TRAPPED;
-                self.trap_pc.next = self.pc.val();
+                if self.in_ram.val() {
+                    self.trap_pc.next = self.pc.val();
+                } else {
+                    self.trap_pc.next = self.previous_pc.val();
+                }
                 self.trap_cause.next = self.cause.val();
             }
-            if self.notice.strayed.val() && !(self.flags.val() & soc_status::STRAYED).any() {
+            if self.armed.val() && self.notice.strayed.val() && !(self.flags.val() & soc_status::STRAYED).any() {
                 self.noted.next = self.noted.val() | soc_status::STRAYED;
                 self.stray.next = self.notice.value.val();
             }

@@ -174,6 +174,7 @@ impl Logic for CustomTap {
         self.sample.retired.next = self.retired.val();
         self.sample.trapped.next = self.trapped.val();
         self.sample.halted.next = self.running.val() && self.halted.val();
-        self.sample.unsettled.next = self.write_ahead.val();
+        self.sample.unsettled.next =
+            self.write_ahead.val() || self.has_rvfi.val() && self.bus_wrote.val() && !self.stores_behind.val().any();
     }
 }

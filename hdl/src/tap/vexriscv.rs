@@ -7,9 +7,11 @@
 use super::{Sample, signals};
 use crate::primitives::*;
 use statsmod_spec::events::shared;
+use statsmod_spec::registers::memory_map;
 
 signals! {
     fetch_misses: bool[1] = "IBusCachedPlugin_cache_io_cpu_fill_valid",
+    fetch_blocked: bool[1] = "IBusCachedPlugin_cache_io_cpu_prefetch_haltIt",
     jumps: bool[1] = "IBusCachedPlugin_jump_pcLoad_valid",
     jump_target: Word[32] = "IBusCachedPlugin_jump_pcLoad_payload",
     decode_valid: bool[1] = "decode_arbitration_isValid",
@@ -37,6 +39,7 @@ signals! {
     last_replays: bool[1] = "DBusCachedPlugin_redoBranch_valid",
     last_accesses: bool[1] = "writeBack_MEMORY_ENABLE",
     last_stores: bool[1] = "writeBack_MEMORY_WR",
+    last_address: Word[32] = "writeBack_REGFILE_WRITE_DATA",
     last_pc: Word[32] = "lastStagePc",
     refilling: bool[1] = "dataCache_1_io_cpu_execute_refilling",
     exception: bool[1] = "CsrPlugin_hadException",
@@ -51,10 +54,12 @@ enum Gap {
     Dcache,
     Hazard,
     Divider,
-    /// The instruction before it redirected the CPU, and owns it.
+    /// The instruction before it redirected the CPU or was the last before an interrupt, and owns it.
     Flush,
-    /// The pipeline empties for an interrupt.
-    Drain,
+    /// After a redirect the instruction cache is still busy with the old path. The same instruction owns it.
+    Blocked,
+    /// The CPU is entering an interrupt handler, which owns it.
+    Interrupt,
 }
 
 impl Narrow for Gap {}
@@ -75,10 +80,15 @@ pub(crate) struct Tap {
     memory_gap: RegOf<Gap>,
     last_gap: RegOf<Gap>,
     flush_gap: WireOf<Gap>,
+    front_gap: WireOf<Gap>,
     /// The next instruction that decode will see.
     coming_pc: Pipe<32>,
     /// Instruction misses wait here for a slot, and are counted when it reaches the last stage.
-    misses: Pipe<2>,
+    misses: Pipe<3>,
+    /// A replay has killed the slots of some misses. They wait for the missed line to be reached again.
+    parked: PipeBit,
+    missed_line: Pipe<27>,
+    boards: WireBit,
     execute_missed: PipeBit,
     memory_missed: PipeBit,
     last_missed: PipeBit,
@@ -86,9 +96,11 @@ pub(crate) struct Tap {
     last_taken: PipeBit,
     was_refilling: PipeBit,
 
+    /// The program's last store has retired. What retires while it drains is no part of the program.
+    over: PipeBit,
+    retires: WireBit,
     faulting: WireBit,
     stall: WireOf<Gap>,
-    stalled: WireBit,
     running: RegBit,
     owner: Pipe<32>,
     happened: Pipe<16>,
@@ -110,21 +122,33 @@ impl Logic for Tap {
     fn update(&mut self) {
         // The gaps move down the pipeline.
         if self.cpu.fetch_misses.val() || self.cpu.decode_valid.val() {
-            self.decode_gap.next = Gap::Icache;
+            self.front_gap.next = Gap::Icache;
+        } else if self.cpu.fetch_blocked.val() && self.decode_gap.val() == Gap::Flush {
+            self.front_gap.next = Gap::Blocked;
+        } else {
+            self.front_gap.next = self.decode_gap.val();
         }
-        self.misses.next = self.misses.val() + self.cpu.fetch_misses.val();
+        self.decode_gap.next = self.front_gap.val();
+        self.boards.next = !self.cpu.execute_stuck.val()
+            && (self.misses.val().any() || self.cpu.fetch_misses.val())
+            && (!self.parked.val()
+                || self.cpu.decode_fires.val() && self.cpu.decode_pc.val() >> 5 == self.missed_line.val());
+        self.misses.next = self.misses.val() + self.cpu.fetch_misses.val() - self.boards.val();
+        if self.cpu.fetch_misses.val() {
+            self.missed_line.next = self.cpu.decode_pc.val() >> 5;
+        }
+        if self.boards.val() {
+            self.parked.next = false;
+        }
         if !self.cpu.execute_stuck.val() {
             if self.cpu.decode_valid.val() && self.cpu.decode_hazard.val() {
                 self.execute_gap.next = Gap::Hazard;
             } else if self.cpu.decode_valid.val() {
-                self.execute_gap.next = Gap::Drain;
-            } else if self.cpu.fetch_misses.val() {
-                self.execute_gap.next = Gap::Icache;
+                self.execute_gap.next = Gap::Flush;
             } else {
-                self.execute_gap.next = self.decode_gap.val();
+                self.execute_gap.next = self.front_gap.val();
             }
-            self.execute_missed.next = self.misses.val().any() || self.cpu.fetch_misses.val();
-            self.misses.next = self.misses.val() - (self.misses.val().any() && !self.cpu.fetch_misses.val());
+            self.execute_missed.next = self.boards.val();
         }
         if !self.cpu.memory_stuck.val() {
             if !self.cpu.execute_stuck.val() {
@@ -150,6 +174,8 @@ impl Logic for Tap {
         // A redirect empties every younger slot.
         if self.cpu.last_replays.val() {
             self.flush_gap.next = Gap::Dcache;
+        } else if self.cpu.interrupted.val() {
+            self.flush_gap.next = Gap::Interrupt;
         } else {
             self.flush_gap.next = Gap::Flush;
         }
@@ -159,6 +185,18 @@ impl Logic for Tap {
         if self.cpu.execute_flushes.val() || self.cpu.memory_flushes.val() || self.cpu.last_flushes.val() {
             self.decode_gap.next = self.flush_gap.val();
             self.execute_gap.next = self.flush_gap.val();
+            self.parked.next = false;
+        }
+        if self.cpu.last_replays.val() {
+            self.misses.next =
+                self.misses.val() + self.cpu.fetch_misses.val() + self.execute_missed.val() + self.memory_missed.val();
+            self.parked.next = self.misses.val().any()
+                || self.cpu.fetch_misses.val()
+                || self.execute_missed.val()
+                || self.memory_missed.val();
+            self.execute_missed.next = false;
+            self.memory_missed.next = false;
+            self.last_missed.next = false;
         }
         if self.cpu.memory_flushes.val() || self.cpu.last_flushes.val() {
             self.memory_gap.next = self.flush_gap.val();
@@ -174,17 +212,27 @@ impl Logic for Tap {
 
         // The owner of this clock, and what it was spent on.
         self.faulting.next = self.cpu.last_faulted.val() || self.cpu.exception.val();
-        self.stalled.next = !self.cpu.last_fires.val();
-        if self.faulting.val() || self.cpu.interrupted.val() {
-            self.stall.next = Gap::Drain;
+        self.retires.next = self.cpu.last_fires.val() && !self.over.val();
+        if self.retires.val() && self.cpu.last_accesses.val() && self.cpu.last_stores.val() {
+            self.over.next =
+                self.cpu.last_address.val() == memory_map::EXIT || self.cpu.last_address.val() == memory_map::FAULT;
+        }
+        if self.over.val() {
+            self.stall.next = Gap::Dcache;
+        } else if self.faulting.val() || self.cpu.interrupted.val() {
+            self.stall.next = Gap::Flush;
         } else if self.cpu.last_valid.val() {
             self.stall.next = Gap::Dcache;
         } else {
             self.stall.next = self.last_gap.val();
         }
-        if self.cpu.last_valid.val() || self.faulting.val() {
+        if self.over.val() {
+            self.owner.next = self.owner.val();
+        } else if self.cpu.last_valid.val() || self.faulting.val() {
             self.owner.next = self.cpu.last_pc.val();
-        } else if self.stall.val() != Gap::Flush {
+        } else if self.cpu.interrupted.val() {
+            self.owner.next = self.cpu.jump_target.val();
+        } else if self.stall.val() != Gap::Flush && self.stall.val() != Gap::Blocked {
             if self.cpu.memory_valid.val() || self.cpu.memory_faulted.val() {
                 self.owner.next = self.cpu.memory_pc.val();
             } else if self.cpu.execute_valid.val() || self.cpu.execute_faulted.val() {
@@ -203,20 +251,21 @@ impl Logic for Tap {
             self.cause.next = 0xc0.into();
         }
         self.happened.next = true.to_bits() << shared::CYCLES
-            | self.cpu.last_fires.val().to_bits() << shared::INSTRUCTIONS
-            | (self.cpu.last_fires.val() && self.cpu.last_accesses.val() && !self.cpu.last_stores.val()).to_bits()
+            | self.retires.val().to_bits() << shared::INSTRUCTIONS
+            | (self.retires.val() && self.cpu.last_accesses.val() && !self.cpu.last_stores.val()).to_bits()
                 << shared::LOADS
-            | (self.cpu.last_fires.val() && self.cpu.last_accesses.val() && self.cpu.last_stores.val()).to_bits()
+            | (self.retires.val() && self.cpu.last_accesses.val() && self.cpu.last_stores.val()).to_bits()
                 << shared::STORES
-            | (self.cpu.last_fires.val() && self.last_taken.val()).to_bits() << shared::BRANCHES_TAKEN
-            | (self.cpu.exception.val() || self.cpu.interrupted.val()).to_bits() << shared::TRAPS
+            | (self.retires.val() && self.last_taken.val()).to_bits() << shared::BRANCHES_TAKEN
+            | (!self.over.val() && (self.cpu.exception.val() || self.cpu.interrupted.val())).to_bits() << shared::TRAPS
             | self.last_missed.val().to_bits() << shared::ICACHE_MISSES
             | (self.cpu.refilling.val() && !self.was_refilling.val()).to_bits() << shared::DCACHE_MISSES
-            | (self.stalled.val() && self.stall.val() == Gap::Icache).to_bits() << shared::ICACHE_STALLS
-            | (self.stalled.val() && self.stall.val() == Gap::Dcache).to_bits() << shared::DCACHE_STALLS
-            | (self.stalled.val() && self.stall.val() == Gap::Hazard).to_bits() << shared::HAZARD_STALLS
-            | (self.stalled.val() && self.stall.val() == Gap::Divider).to_bits() << shared::MULDIV_STALLS
-            | (self.stalled.val() && (self.stall.val() == Gap::Flush || self.stall.val() == Gap::Drain)).to_bits()
+            | (!self.retires.val() && (self.stall.val() == Gap::Icache || self.stall.val() == Gap::Blocked)).to_bits()
+                << shared::ICACHE_STALLS
+            | (!self.retires.val() && self.stall.val() == Gap::Dcache).to_bits() << shared::DCACHE_STALLS
+            | (!self.retires.val() && self.stall.val() == Gap::Hazard).to_bits() << shared::HAZARD_STALLS
+            | (!self.retires.val() && self.stall.val() == Gap::Divider).to_bits() << shared::MULDIV_STALLS
+            | (!self.retires.val() && (self.stall.val() == Gap::Flush || self.stall.val() == Gap::Interrupt)).to_bits()
                 << shared::FLUSH_CYCLES
             | self.bus_busy.val().to_bits() << shared::BUS_BUSY
             | self.bus_read.val().to_bits() << shared::BUS_READS
@@ -229,6 +278,8 @@ impl Logic for Tap {
             self.last_gap.next = Gap::Icache;
             self.coming_pc.next = self.entry.val();
             self.misses.next = 0.into();
+            self.parked.next = false;
+            self.over.next = false;
             self.execute_missed.next = false;
             self.memory_missed.next = false;
             self.last_missed.next = false;

@@ -30,7 +30,7 @@ pub struct Board {
     pub device: Option<Place>,
     /// The design to simulate. A real board describes itself, and takes only its baud rate from here
     #[arg(long)]
-    design: Option<PathBuf>,
+    pub design: Option<PathBuf>,
     /// The serial port's speed [default: the design's, or 1000000]
     #[arg(long, value_parser = clap::value_parser!(u32).range(300..))]
     baud: Option<u32>,

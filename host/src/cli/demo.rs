@@ -35,6 +35,9 @@ impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
         let linpack = self.order.map_or(DEFAULT, |order| Linpack { order, repeats: 1 });
         let design = self.board.design()?;
+        for output in [&self.output, &self.elf].into_iter().flatten() {
+            crate::report::refuse_to_overwrite(output, &self.board.design)?;
+        }
         terminal.step(&format!("Building Linpack of order {}", linpack.order));
         let elf = terminal.interruptible(linpack.build(&design)).await?;
         self.elf.map(|path| files::write(&path, &elf)).transpose()?;

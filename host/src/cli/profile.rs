@@ -73,7 +73,7 @@ impl Arguments {
         if let Some(output) = &self.output {
             crate::report::refuse_to_overwrite(
                 output,
-                [Some(&self.program), self.symbols.as_ref()].into_iter().flatten(),
+                [Some(&self.program), self.symbols.as_ref(), self.board.design.as_ref()].into_iter().flatten(),
             )?;
         }
         let locate = |place: &Option<String>| place.as_deref().map(|place| program.locate(place)).transpose();
@@ -103,7 +103,10 @@ pub async fn measure(
     output.map(files::check_writable).transpose()?;
     if board.is_simulated() {
         // A mistake should not cost the time of a build.
-        run::prepare(&board.design()?.description(), program, options)?;
+        let design = board.design()?;
+        if design.soc.is_some() {
+            run::prepare(&design.description(), program, options)?;
+        }
     }
     let mut device = board.open(terminal).await?;
     let mut watcher = terminal.watch(program);

@@ -16,6 +16,9 @@ pub struct Look {
     /// List functions in which nothing happened
     #[arg(long)]
     all: bool,
+    /// List only the N hottest functions
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
     /// The table's width [default: $COLUMNS, the terminal's, or 120]
     #[arg(long, value_name = "COLUMNS", value_parser = clap::value_parser!(u16).range(30..))]
     width: Option<u16>,
@@ -30,6 +33,7 @@ impl Look {
             width: width.map_or(Layout::default().width, usize::from),
             colour: to_stdout && console::colors_enabled(),
             idle_rows: self.all,
+            top: self.top,
         };
         report::render(profile, self.format, layout)
     }
@@ -59,7 +63,7 @@ pub fn refuse_to_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &
     if let Ok(target) = output.canonicalize()
         && inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
     {
-        bail!("{} is an input, and would be lost; give -o another name", output.display());
+        bail!("{} is an input, and would be lost; give the output another name", output.display());
     }
     Ok(())
 }

@@ -21,6 +21,9 @@ pub struct Arguments {
 impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
         let design = self.design.as_deref().map_or_else(|| Ok(flow::default_design()), flow::read_design)?;
+        if let Some(trace) = &self.bus_trace {
+            crate::report::refuse_to_overwrite(trace, &self.design)?;
+        }
         let model = terminal.interruptible(Model::build(&design, &|step| terminal.step(step))).await?;
         let mut board = PtyBoard::start(&model, &self.pty, self.bus_trace)?;
         terminal.settle();

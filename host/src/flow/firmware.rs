@@ -60,10 +60,6 @@ pub async fn build_firmware(
     let here = format!("-fdebug-prefix-map={}=.", folder.path().display());
     let mut arguments: Vec<&str> = toolchain.flags.split_whitespace().chain(FLAGS.split_whitespace()).collect();
     arguments.push(&here);
-    // PicoRV32 has no `mtvec`, and halts at an instruction that names it.
-    if cpu.is_some_and(|cpu| cpu.name == "PicoRV32") {
-        arguments.push("-DSTATSMOD_NO_CSR");
-    }
     arguments.extend(compiled.iter().map(|(name, _)| *name));
     arguments.extend(more_flags.iter().map(String::as_str));
     arguments.extend(toolchain.libraries);

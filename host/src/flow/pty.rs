@@ -26,6 +26,12 @@ impl PtyBoard {
         if stale {
             fs::remove_file(link).map_err(while_trying(format!("remove the stale link {}", link.display())))?;
         }
+        if link.symlink_metadata().is_ok() {
+            let link = link.display();
+            return Err(FlowError::Unsuitable(format!(
+                "{link} exists, and may be another board's; give --pty another name"
+            )));
+        }
         let (master, terminal, name) = open().map_err(while_trying("open a pseudo-terminal"))?;
         let second = master.try_clone().map_err(while_trying("open a pseudo-terminal"))?;
         let child = model.spawn(&SimOptions { uart_pins: true, bus_trace }, master.into(), second.into())?;

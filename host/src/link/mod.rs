@@ -32,7 +32,7 @@ pub trait Link: Send {
 #[derive(Debug, thiserror::Error)]
 pub enum LinkError {
     /// The port would not open.
-    #[error("cannot open {0}: {1}; check the name and your permissions, or run `statsmod doctor`")]
+    #[error("cannot open {0}: {1}; check its name, your permissions, and that no other program is using it")]
     Open(String, String),
     /// The port went away.
     #[error("lost the connection to {0}: {1}; check the cable and run again")]

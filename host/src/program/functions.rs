@@ -43,13 +43,19 @@ pub(super) struct Symbol {
 }
 
 impl Symbol {
+    /// A name such as `_uart_start` could be either, so it is kept unless another has its address.
+    fn may_be_marker(&self) -> bool {
+        let inner = self.name.trim_matches('_');
+        self.name.starts_with('_') && (inner.ends_with("_start") || inner.ends_with("_end"))
+    }
+
     /// Whether an assembler or a link script made it, and not a programmer naming some code.
     pub fn is_marker(&self) -> bool {
         let name = self.name.as_str();
         let bare = name.trim_start_matches('_');
         let bounds_a_section = matches!(bare, "stext" | "etext" | "ftext" | "sinittext" | "einittext")
             || name.starts_with("__") && (bare.starts_with("start_") || bare.starts_with("stop_"))
-            || name.starts_with('_') && ["_start", "_end"].iter().any(|end| bare.trim_end_matches('_').ends_with(end));
+            || name.starts_with("__") && self.may_be_marker();
         name.is_empty()
             || name.starts_with('$')
             || name.starts_with(".L")
@@ -63,7 +69,15 @@ impl Symbol {
 pub(super) fn from_symbols(symbols: &[Symbol]) -> Vec<Function> {
     let mut sorted: Vec<&Symbol> = symbols.iter().filter(|symbol| !symbol.is_marker()).collect();
     sorted.sort_by_key(|symbol| {
-        (symbol.address, symbol.size == 0, symbol.kind, symbol.binding, symbol.name.len(), &symbol.name)
+        (
+            symbol.address,
+            symbol.size == 0,
+            symbol.kind,
+            symbol.may_be_marker(),
+            symbol.binding,
+            symbol.name.len(),
+            &symbol.name,
+        )
     });
 
     let mut entries: Vec<(&Symbol, Address)> = Vec::new();

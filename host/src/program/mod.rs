@@ -130,6 +130,14 @@ impl Program {
         self.functions[..after].last().filter(|function| function.range.contains(&address))
     }
 
+    /// Whether an instruction of this program could start in `range`.
+    pub fn has_code_in(&self, range: &Range<Address>, align: u64) -> bool {
+        let first = Address(range.start.0.next_multiple_of(align));
+        first < range.end
+            && (self.footprint.is_empty()
+                || self.footprint.iter().any(|part| part.start < range.end && first < part.end))
+    }
+
     /// An address with its function, for messages.
     pub fn place(&self, address: Address) -> String {
         self.function_at(address).map_or(address.to_string(), |function| format!("{address} in {}", function.name))

@@ -26,11 +26,13 @@ pub struct Layout {
     pub colour: bool,
     /// Show rows in which nothing happened.
     pub idle_rows: bool,
+    /// Show at most this many rows.
+    pub top: Option<usize>,
 }
 
 impl Default for Layout {
     fn default() -> Self {
-        Self { width: 120, colour: false, idle_rows: false }
+        Self { width: 120, colour: false, idle_rows: false, top: None }
     }
 }
 

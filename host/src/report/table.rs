@@ -5,6 +5,7 @@ use crate::profile::{Counts, Profile};
 use console::{Alignment, Style, measure_text_width, pad_str};
 use statsmod_spec::events::CYCLE_STACK;
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 const GAP: &str = "  ";
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
@@ -36,12 +37,20 @@ pub(super) fn render(profile: &Profile, layout: Layout) -> String {
     lines.retain(|(_, counts)| layout.idle_rows || busy(counts));
     lines.sort_by_key(|(name, counts)| (Reverse(counts[lead]), *name));
     let idle = profile.rows.len() - lines.len();
+    let cooler = lines.drain(layout.top.unwrap_or(usize::MAX).min(lines.len())..).count();
     lines.extend(busy(&profile.other).then_some(("(other)", &profile.other)));
     lines.push(("total", &profile.total));
 
     let name_width = (layout.width / 3).max(12);
-    let names =
-        Column::new("function", Alignment::Left, lines.iter().map(|(name, _)| shorten(&printable(name), name_width)));
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    let distinct = |(name, _): &(&str, &Counts)| {
+        let short = shorten(&printable(name), name_width);
+        match *uses.entry(short.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => short,
+            count => format!("{} #{count}", shorten(&printable(name), name_width - 2 - count.to_string().len())),
+        }
+    };
+    let names = Column::new("function", Alignment::Left, lines.iter().map(distinct));
     let mut panels: Vec<Vec<Column>> = Vec::new();
     let mut used = usize::MAX;
     for column in columns(profile, lead, &lines, (layout.width / 8).clamp(6, 20)) {
@@ -58,6 +67,9 @@ pub(super) fn render(profile: &Profile, layout: Layout) -> String {
     for panel in &panels {
         text += &draw(&names, panel, layout);
     }
+    if cooler > 0 {
+        text += &format!("\n{cooler} more are in the total and not listed.\n");
+    }
     if idle > 0 {
         text += &format!("\n{idle} more had no events; --all lists them.\n");
     }
@@ -69,7 +81,8 @@ fn heading(profile: &Profile, layout: Layout) -> String {
     let mut facts: Vec<String> =
         [&origin.program, &origin.cpu].into_iter().flatten().map(|fact| printable(fact)).collect();
     if let Some((cycles, hz)) = profile.total.get("cycles").zip(origin.clock_hz.filter(|hz| *hz > 0)) {
-        facts.push(format!("{:.3} ms at {} MHz", *cycles as f64 * 1e3 / hz as f64, hz as f64 / 1e6));
+        let time = std::time::Duration::try_from_secs_f64(*cycles as f64 / hz as f64).unwrap_or_default();
+        facts.push(format!("{time:.1?} at {} MHz", hz as f64 / 1e6));
     }
     facts.extend(origin.context.map(|context| format!("context {context}")));
     facts.push(format!("{} pass{}", profile.passes, if profile.passes == 1 { "" } else { "es" }));

@@ -19,10 +19,12 @@ pub enum Failure {
     )]
     Limit(Cycles, String),
     /// It spins on one instruction.
-    #[error("the program never ends: it spins at {0}; give that place as --until, or write to the EXIT register")]
+    #[error(
+        "the program never ends: it spins at {0}; end the count with --until at or before that place, or make it write to EXIT"
+    )]
     Stuck(String),
     /// It took a trap that it does not handle. The second field is the cause, if known.
-    #[error("the program trapped at {0}{1}; fix it, or give it a trap handler")]
+    #[error("the program trapped at {0}{1}; fix it, check that its stack is large enough, or give it a trap handler")]
     Trapped(String, String),
     /// It jumped out of RAM.
     #[error(
@@ -75,16 +77,27 @@ pub(super) fn judge(outcome: &Outcome, program: &Program, options: &Options) -> 
     {
         verdict.warnings.push(format!("the count ended before the program reached --until {}", program.place(until)));
     }
-    if let Some(address) = soc.and_then(|soc| soc.stray) {
+    if let Some(address) = outcome.soc.and_then(|soc| soc.stray) {
         verdict.warnings.push(format!("the program wrote to {address}, which is neither RAM nor a peripheral"));
     }
     verdict
 }
 
-pub(super) fn nothing_counted(failure: Option<Failure>, program: &Program, options: &Options) -> RunError {
+pub(super) fn nothing_counted(
+    outcome: &Outcome,
+    failure: Option<Failure>,
+    program: &Program,
+    options: &Options,
+) -> RunError {
     match (failure, options.from) {
         (Some(Failure::Interrupted), _) => RunError::Cancelled,
-        (Some(failure), _) => RunError::Impossible(format!("nothing was counted, because before --from {failure}")),
+        (Some(Failure::Stuck(_)), Some(from)) => RunError::NeverStarted(program.place(from)),
+        (Some(failure), _) => RunError::Impossible(format!("nothing was counted: {failure}")),
+        (None, Some(from)) if outcome.status.stop == Some(Stop::Limit) => RunError::Impossible(format!(
+            "the window of {} cycles ended before the program reached --from {}; raise --cycles, which includes the wait",
+            outcome.status.elapsed,
+            program.place(from)
+        )),
         (None, Some(from)) => RunError::NeverStarted(program.place(from)),
         (None, None) if options.context.is_some() => {
             RunError::Impossible("nothing was counted, because that context never ran".into())

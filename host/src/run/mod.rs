@@ -163,6 +163,17 @@ pub async fn profile(
         context: options.context,
         exit_status: None,
     };
+    for function in options
+        .functions
+        .iter()
+        .filter(|function| board.soc.is_some() && !program.has_code_in(&function.range, board.pc_align))
+    {
+        let Function { name, range, .. } = function;
+        observe(Progress::Warning(format!(
+            "`{name}` is {}..{}, where the program has no instruction; hexadecimal needs 0x",
+            range.start, range.end
+        )));
+    }
     let mut failure = None;
     for (position, pass) in plan.passes.iter().enumerate() {
         observe(Progress::Pass { number: position + 1, of: plan.passes.len() });
@@ -176,7 +187,7 @@ pub async fn profile(
         let verdict = ending::judge(&outcome, program, options);
         if position == 0 {
             if !outcome.status.started {
-                return Err(ending::nothing_counted(verdict.failure, program, options));
+                return Err(ending::nothing_counted(&outcome, verdict.failure, program, options));
             }
             verdict.warnings.into_iter().for_each(|warning| observe(Progress::Warning(warning)));
             origin.exit_status = verdict.exit_status;

@@ -1,0 +1,78 @@
+//! Systems that statsmod does not load, reached only through their UART's pins.
+
+use crate::rig::{Desk, bare, block_on, fixture, row, succeed, text};
+use statsmod::flow::{self, Model, PtyBoard};
+
+/// Serves the generated files in `out` as the port `board`. `instance` may use `clk`, `rst`,
+/// `uart_rx` and `uart_tx`.
+fn with_board(desk: &Desk, more_verilog: &str, instance: &str, test: impl FnOnce()) {
+    let pins = format!(
+        "module pins(input clk, link_clk, rst, uart_rx, shortcut_used, shortcut_rx_valid, input [7:0] shortcut_rx_data,
+            output uart_tx, shortcut_tx_valid, shortcut_idle, output [7:0] shortcut_tx_data,
+            output monitor_running, monitor_busy, monitor_request, monitor_ack, monitor_write,
+            output [31:0] monitor_address, monitor_data);
+         assign {{monitor_running, monitor_busy}} = 3;\n{instance}\nendmodule\n{more_verilog}"
+    );
+    let sources = [("all.v", (desk.shell("cat out/*.v") + &pins).into()), ("board.cpp", Model::HARNESS.into())];
+    block_on(async {
+        let model =
+            Model { program: flow::verilate("pins", &sources, &[], &|_| {}).await.unwrap(), clocks_per_bit: 10 };
+        let _board = PtyBoard::start(&model, &desk.path("board"), None).unwrap();
+        test();
+    });
+}
+
+#[test]
+fn a_whole_system_is_attached_counted_and_detached_while_its_console_passes_through() {
+    let desk = Desk::new();
+    let source = ".globl main\nmain: li s0, 0x80000000\n\
+        round: li a0, 100; jal spin; li a0, 'o'; sw a0, 0(s0); li a0, 'k'; sw a0, 0(s0); j round\n\
+        spin: sw a0, -4(sp); addi a0, a0, -1; bnez a0, spin; ret\n";
+    desk.compile("main.S", source);
+    bare::load(&desk, "program.elf");
+    desk.write("own_system.v", fixture("own_system.v"));
+    desk.write(
+        "design.toml",
+        "clock_hz = 10_000_000\n[cpu]\nsources = ['picorv32:picorv32.v', 'own_system.v', 'program.hex']\ntop = 'own_system'\n\
+         defines = ['RISCV_FORMAL']\nclock = 'clock'\nreset = '!reset_n'\nrvfi = 'cpu.rvfi_'\nconsole = 'txd'\n\
+         [console]\nbaud = 100_000\n[table]\nrows = 16\n[core]\nlanes = 4\n",
+    );
+    succeed(&mut desk.statsmod("generate design.toml -o out"));
+    desk.shell("verilator --lint-only -Wall out/*.v; yosys -q -p 'hierarchy -check -top statsmod_top; proc; check -assert' out/*.v");
+    let instance =
+        "statsmod_top top(.clock(clk), .reset_n(!rst), .leds(), .statsmod_rx(uart_rx), .statsmod_tx(uart_tx));";
+    with_board(&desk, "", instance, || {
+        let attach = "program.elf --device serial:board --events cycles,instructions,stores,branches_taken";
+        for _ in 0..2 {
+            let lap = desk.profile(&format!("{attach} --from round --until round"));
+            let counts = |name: &str| ["instructions", "stores", "branches_taken"].map(|event| row(&lap, name)[event]);
+            assert_eq!((counts("round"), counts("spin"), lap.exact), ([7, 2, 2], [301, 100, 100], true));
+        }
+        let output = desk.run(&format!("profile {attach} --cycles 100000 --format csv"));
+        assert!(
+            text(&output.stdout).contains("(total),100000,") && text(&output.stderr).contains("okokok"),
+            "{}",
+            text(&output.stderr)
+        );
+        assert!(desk.error("profile program.elf --device serial:board").contains("needs 2 passes"));
+    });
+}
+
+#[test]
+fn the_host_and_the_cpu_share_the_register_port() {
+    let desk = Desk::new();
+    desk.linpack(4);
+    desk.write(
+        "design.toml",
+        "clock_hz = 10_000_000\n[core]\nevents = ['cycles', 'read', 'wrong']\nbus = 'apb'\n[table]\nrows = 8\n[uart]",
+    );
+    succeed(&mut desk.statsmod("generate design.toml -o out"));
+    with_board(&desk, &fixture("shared_port.v"), "shared_port port(clk, rst, uart_rx, uart_tx);", || {
+        let profile = desk.profile("linpack.elf --device serial:board --cycles 800000 --range 0..4 --range 4..16");
+        assert_eq!(
+            [profile.rows[0].counts["cycles"], profile.rows[1].counts["cycles"], profile.other["cycles"]],
+            [100_000, 300_000, 400_000]
+        );
+        assert!(profile.total["read"] > 40_000 && profile.total["wrong"] == 0, "{:?}", profile.total);
+    });
+}
