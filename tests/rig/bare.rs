@@ -8,7 +8,7 @@ pub fn cpu_verilog() -> Vec<u8> {
     block_on(VEXRISCV.verilog(&|_| {})).unwrap()
 }
 
-/// It is compiled with the same flags as the simulated board.
+/// It is compiled with the simulated board's flags, but with no training run.
 pub fn build(cpu: Vec<u8>, wait_states: usize) -> PathBuf {
     let sources = [("bare.v", fixture("bare.v").into()), ("cpu.v", cpu), ("bare.cpp", fixture("bare.cpp").into())];
     block_on(flow::verilate("bare", &sources, &[&format!("-GWAIT_STATES={wait_states}")], &|_| {})).unwrap()

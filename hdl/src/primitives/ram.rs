@@ -9,7 +9,8 @@ use super::*;
 /// that value wrong in simulation, which shows that nothing relies on it.
 ///
 /// Defining `STATSMOD_FAST_RAM` makes the write a blocking one. It comes after the only read, so
-/// the behaviour is the same, and Verilator need not queue it.
+/// the behaviour is the same, and Verilator need not queue it. It also leaves the zeroing of a large
+/// RAM to the simulator.
 #[derive(LogicBlock, Default)]
 pub(crate) struct Ram {
     /// One bit, or one for each byte.
@@ -63,7 +64,7 @@ impl Ram {
         match (self._zeroed, words > LONGEST_SYNTHESISED_FILL) {
             (false, _) => String::new(),
             (true, false) => fill,
-            (true, true) => format!("`ifndef SYNTHESIS\n{fill}`endif\n"),
+            (true, true) => format!("`ifndef SYNTHESIS\n`ifndef STATSMOD_FAST_RAM\n{fill}`endif\n`endif\n"),
         }
     }
 

@@ -24,6 +24,8 @@ constexpr unsigned BUSY_BATCH = 64;
 constexpr unsigned FREE_BATCH = 1024;
 // A link that has looked idle for this long has nothing left in its pipeline.
 constexpr unsigned SETTLED = 32;
+// Batches to run once the input has ended. They are what a training run learns from.
+constexpr unsigned LINGER = 300;
 
 // The Verilog's own $display goes to standard error, so that it cannot damage a frame.
 const int link_output = dup(STDOUT_FILENO);
@@ -31,20 +33,20 @@ const int link_output = dup(STDOUT_FILENO);
 std::deque<uint8_t> incoming;
 std::vector<uint8_t> outgoing;
 
-// Ends the program when the host has gone.
-void exchange(bool wait_for_input) {
+// Gives false when the host has gone.
+bool exchange(bool wait_for_input) {
     for (size_t sent = 0; sent < outgoing.size();) {
         const ssize_t count = write(link_output, outgoing.data() + sent, outgoing.size() - sent);
-        if (count < 0 && errno != EINTR) std::exit(0);
+        if (count < 0 && errno != EINTR) return false;
         if (count > 0) sent += count;
     }
     outgoing.clear();
     pollfd input{STDIN_FILENO, POLLIN, 0};
-    if (!incoming.empty() || poll(&input, 1, wait_for_input ? -1 : 0) <= 0) return;
+    if (!incoming.empty() || poll(&input, 1, wait_for_input ? -1 : 0) <= 0) return true;
     uint8_t bytes[4096];
     const ssize_t count = read(STDIN_FILENO, bytes, sizeof bytes);
-    if (count == 0 || (count < 0 && errno != EINTR)) std::exit(0);
     if (count > 0) incoming.insert(incoming.end(), bytes, bytes + count);
+    return count > 0 || (count < 0 && errno == EINTR);
 }
 
 // The host's end of the UART.
@@ -137,7 +139,8 @@ int main(int count, char** arguments) {
     tick(soc, true);
     soc.rst = 0;
 
-    for (unsigned link_idle_for = 0;;) {
+    unsigned link_idle_for = 0;
+    for (unsigned alone_for = 0; alone_for < LINGER;) {
         for (unsigned left = soc.monitor_running ? FREE_BATCH : BUSY_BATCH; left != 0; left--) {
             if (!soc.shortcut_idle || !incoming.empty() || !uart.idle()) link_idle_for = 0;
             if (link_idle_for < SETTLED) link_idle_for++;
@@ -149,6 +152,6 @@ int main(int count, char** arguments) {
             if (trace) trace_bus(soc, trace);
             tick(soc, clocks_per_bit != 0 || link_idle_for < SETTLED);
         }
-        exchange(link_idle_for == SETTLED && !soc.monitor_busy);
+        if (!exchange(link_idle_for == SETTLED && !soc.monitor_busy)) alone_for++;
     }
 }

@@ -11,6 +11,7 @@ mod generate;
 mod model;
 mod pty;
 mod tools;
+mod training;
 mod yosys;
 
 pub use cache::cache_folder;

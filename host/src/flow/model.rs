@@ -1,7 +1,7 @@
 //! The simulated board: the generated Verilog, compiled by Verilator and kept in the cache.
 
 use super::cache::cached;
-use super::{FlowError, Observer, Tool, cpu, elaborate, scratch, while_trying, yosys};
+use super::{FlowError, Observer, Tool, cpu, elaborate, scratch, training, while_trying, yosys};
 use crate::files::{self, MIB};
 use statsmod_hdl::{Reach, Target};
 use statsmod_spec::Design;
@@ -11,8 +11,8 @@ use std::process::Stdio;
 use tokio::process::{Child, Command};
 
 /// Registers and RAMs start at 0, as in an FPGA. A CPU's lint is not ours to fix.
-const FLAGS: &str = "--cc --exe --build -j 0 -O3 --x-assign 0 --x-initial 0 --no-timing -Wno-fatal -Wno-lint -Wno-style \
-    --prefix Vtop --Mdir objects -o model -MAKEFLAGS OPT_FAST=-O2 -MAKEFLAGS OPT_GLOBAL=-O1";
+const FLAGS: &str = "--cc --exe -O3 --x-assign 0 --x-initial 0 --no-timing -Wno-fatal -Wno-lint -Wno-style \
+    --prefix Vtop --Mdir objects -o model";
 
 /// Compiles Verilog and a C++ harness, each a file name and its contents, and gives the program's
 /// path in the cache. The harness sees the module `top` as the class `Vtop`.
@@ -20,6 +20,17 @@ pub async fn verilate(
     top: &str,
     sources: &[(&str, Vec<u8>)],
     more_flags: &[&str],
+    observe: Observer<'_>,
+) -> Result<PathBuf, FlowError> {
+    compile(top, sources, more_flags, None, observe).await
+}
+
+/// With `training` it compiles twice, and runs the first program on that input in between.
+async fn compile(
+    top: &str,
+    sources: &[(&str, Vec<u8>)],
+    more_flags: &[&str],
+    training: Option<Vec<u8>>,
     observe: Observer<'_>,
 ) -> Result<PathBuf, FlowError> {
     let mut arguments: Vec<&str> = FLAGS.split_whitespace().chain(["--top-module", top]).collect();
@@ -31,7 +42,20 @@ pub async fn verilate(
         observe("Building the simulated board with Verilator (once for each design)");
         let folder = scratch(sources)?;
         Tool::VERILATOR.run(folder.path(), &arguments).await?;
-        Ok(files::read(&folder.path().join("objects/model"), 1024 * MIB)?)
+        let objects = folder.path().join("objects");
+        let jobs = format!("-j{}", std::thread::available_parallelism().map_or(1, usize::from));
+        let make = async |flags: &[&str]| {
+            Tool::MAKE.run(&objects, &[&["-B", "-f", "Vtop.mk", &jobs, "OPT_GLOBAL=-O1"], flags].concat()).await
+        };
+        if let Some(input) = &training {
+            make(&["OPT_FAST=-O2 -fprofile-generate", "USER_LDFLAGS=-fprofile-generate"]).await?;
+            files::write(&objects.join("input"), input)?;
+            let input = std::fs::File::open(objects.join("input")).map_err(while_trying("train the model"))?;
+            let mut run = Command::new(objects.join("model"));
+            run.stdin(input).kill_on_drop(true).output().await.map_err(while_trying("train the model"))?;
+        }
+        make(&[if training.is_some() { "OPT_FAST=-O2 -fprofile-use" } else { "OPT_FAST=-O2" }]).await?;
+        Ok(files::read(&objects.join("model"), 1024 * MIB)?)
     };
     cached("model", &arguments.join(" "), sources, make).await
 }
@@ -83,7 +107,14 @@ impl Model {
             hardware.files.iter().map(|file| (&*file.name, file.text.clone().into())).collect();
         sources.extend(cpu_files.iter().map(|(name, text)| (name.as_str(), text.clone())));
         sources.push(("board.cpp", Self::HARNESS.into()));
-        let program = verilate(hardware.top, &sources, &["-DSTATSMOD_FAST_RAM"], observe).await?;
+        let program = compile(
+            hardware.top,
+            &sources,
+            &["-DSTATSMOD_FAST_RAM"],
+            (cpu.kind == CpuKind::Vexriscv).then(training::input),
+            observe,
+        )
+        .await?;
         Ok(Self { program, clocks_per_bit: uart.clocks_per_bit(design.clock_hz) })
     }
 

@@ -1,0 +1,44 @@
+//! A short run from which the C++ compiler learns which parts of a model are hot.
+//!
+//! A model's hot code is about the size of a processor's instruction cache, so its layout is worth a
+//! tenth of the run time. The run changes nothing else about the model.
+
+use statsmod_spec::frame::{Operation, stuff};
+use statsmod_spec::registers::{command, core_reg, memory_map, soc_reg, unit};
+
+/// An endless RV32 loop with hazards, taken and untaken branches, and misses in both caches.
+const PROGRAM: [u32; 16] = [
+    0x4000_1437, // lui s0, 0x40001
+    0x0345_0513, // add a0, a0, 52
+    0x7fc5_7593, // and a1, a0, 2044
+    0x0025_9593, // sll a1, a1, 0x2
+    0x0085_85b3, // add a1, a1, s0
+    0x0005_a603, // lw a2, 0(a1)
+    0x02a6_06b3, // mul a3, a2, a0
+    0x00a6_d6b3, // srl a3, a3, a0
+    0x00d5_a023, // sw a3, 0(a1)
+    0x0085_7613, // and a2, a0, 8
+    0xfc06_0ee3, // beqz a2, loop
+    0x00a7_4733, // xor a4, a4, a0
+    0x3f05_7613, // and a2, a0, 1008
+    0xfc06_18e3, // bnez a2, loop
+    0x0000_100f, // fence.i
+    0xfc9f_f06f, // j loop
+];
+
+/// Outlasts the core's clearing after power-up, at one byte a clock.
+const PAUSE: usize = 20_000;
+
+/// The bytes from a host that loads that loop and counts it.
+pub(super) fn input() -> Vec<u8> {
+    let write = |address: u32, words: &[u32]| Operation::Write { address, words: words.into() };
+    let operations = [
+        Operation::Claim { holder: 0 },
+        write(unit::MEMORY, &PROGRAM),
+        write(unit::CORE + core_reg::COMMAND, &[command::ARM]),
+        write(unit::SOC + soc_reg::ENTRY, &[memory_map::RAM]),
+        write(unit::SOC + soc_reg::RUN, &[1]),
+    ];
+    let frames = (0..).zip(operations).flat_map(|(sequence, operation)| stuff(&operation.encode(1, sequence)));
+    std::iter::repeat_n(0, PAUSE).chain(frames).collect()
+}
