@@ -1,0 +1,64 @@
+//! What goes into a user's own LEON2 system: the VHDL wrapper, and the Verilog module inside it.
+
+pub(crate) mod boot;
+
+use crate::File;
+use crate::primitives::*;
+use crate::station::Station;
+use crate::tap::leon2::{Signals, Tap};
+use statsmod_spec::Design;
+
+/// `statsmod_proc.vhd`, under a comment of the given lines.
+pub(crate) fn wrapper(heading: &[String]) -> File {
+    let comment: String = heading.iter().map(|line| format!("-- {line}").trim_end().to_owned() + "\n").collect();
+    File { name: "statsmod_proc.vhd".into(), text: comment + include_str!("statsmod_proc.vhd") }
+}
+
+/// Its ports are the same in every design, because the wrapper declares them too. Without a bus
+/// slave `prdata` reads 0.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Profiler {
+    cpu: Signals<{ role::INPUT }>,
+    uart_rx: InputBit,
+    uart_tx: OutputBit,
+    console_rx: InputBit,
+    psel: InputBit,
+    penable: InputBit,
+    pwrite: InputBit,
+    paddr: Input<32>,
+    pwdata: Input<32>,
+    prdata: Output<32>,
+
+    tap: Tap,
+    station: Station,
+}
+
+impl Profiler {
+    pub const MODULE: &str = "statsmod_leon2";
+
+    pub fn new(design: &Design) -> Self {
+        Self { tap: Tap::new(), station: Station::new(design), ..Self::default() }
+    }
+}
+
+impl Logic for Profiler {
+    #[hdl_gen]
+    fn update(&mut self) {
+        Bundles::join(&mut self.tap.cpu, &mut self.cpu);
+        self.station.valid.next = self.tap.sample.valid.val();
+        self.station.pc.next = self.tap.sample.pc.val();
+        self.station.events.next = self.tap.sample.events.val();
+        self.station.halt.next = self.tap.sample.halted.val();
+        self.station.context_id.next = 0.into();
+
+        self.station.uart_rx.next = self.uart_rx.val();
+        self.uart_tx.next = self.station.uart_tx.val();
+        self.station.console_rx.next = self.console_rx.val();
+        self.station.apb.psel.next = self.psel.val();
+        self.station.apb.penable.next = self.penable.val();
+        self.station.apb.pwrite.next = self.pwrite.val();
+        self.station.apb.paddr.next = self.paddr.val();
+        self.station.apb.pwdata.next = self.pwdata.val();
+        self.prdata.next = self.station.apb.prdata.val();
+    }
+}
