@@ -16,6 +16,7 @@ mod bus;
 mod core;
 mod cpu;
 mod emit;
+mod leon2;
 mod link;
 mod primitives;
 mod soc;
@@ -88,6 +89,11 @@ pub fn generate_wired(design: &Design, wiring: &Wiring, target: Target) -> Hardw
         let about = "`statsmod_attach` is the tap, the core and the link, for statsmod_top.v. It needs statsmod.v.";
         files.push(file(attach::Attach::MODULE, &block, [about.into()].into_iter().chain(uart).collect()));
         (top, hookup) = (around.module, Some(around));
+    } else if design.cpu.as_ref().is_some_and(|cpu| cpu.kind == CpuKind::Leon2) {
+        top = leon2::Profiler::MODULE;
+        let about = "`statsmod_leon2` is the tap, the core and the link, for statsmod_proc.vhd. It needs statsmod.v.";
+        files.push(file(top, &leon2::Profiler::new(design), [about.into()].into_iter().chain(uart).collect()));
+        files.push(leon2::wrapper(&heading(&description)));
     } else if uart.is_some() || design.core.bus.is_some() {
         top = "statsmod_station";
         let about = "`statsmod_station` is the core with its link, its bus slave, or both. It needs statsmod.v.";

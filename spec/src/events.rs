@@ -36,6 +36,46 @@ crate::registers::constants! {
         /// The bus completes a write.
         BUS_WRITES = 15;
     }
+
+    /// The bit of each of LEON2's events. Its ports do not show whether a branch is taken.
+    leon2 "LEON2's events" {
+        /// Every clock.
+        CYCLES = 0;
+        /// An instruction retires.
+        INSTRUCTIONS = 1;
+        /// A load retires.
+        LOADS = 2;
+        /// A store, `ldstub` or `swap` retires.
+        STORES = 3;
+        /// The CPU takes a trap or an interrupt.
+        TRAPS = 4;
+        /// The instruction cache is on, and misses.
+        ICACHE_MISSES = 5;
+        /// The data cache is on, and a read misses.
+        DCACHE_MISSES = 6;
+        /// The pipeline is held for a fetch.
+        ICACHE_STALLS = 7;
+        /// A load or a store takes another clock.
+        DCACHE_STALLS = 8;
+        /// An instruction waits for an earlier one.
+        HAZARD_STALLS = 9;
+        /// A multiplication or a division takes another clock.
+        MULDIV_STALLS = 10;
+        /// The slot is annulled, or lost to a jump or a trap.
+        FLUSH_CYCLES = 11;
+        /// The CPU asks for the AHB, or has a transfer on it.
+        BUS_BUSY = 12;
+        /// The AHB completes a read of the CPU's.
+        BUS_READS = 13;
+        /// The AHB completes a write of the CPU's.
+        BUS_WRITES = 14;
+        /// A branch annuls its delay slot.
+        ANNULLED = 15;
+        /// A register window overflow trap.
+        WINDOW_OVERFLOWS = 16;
+        /// A register window underflow trap.
+        WINDOW_UNDERFLOWS = 17;
+    }
 }
 
 /// The shared events' names, in bit order.
@@ -48,4 +88,6 @@ pub const CYCLE_STACK: [&str; 6] =
     ["instructions", "icache_stalls", "dcache_stalls", "hazard_stalls", "muldiv_stalls", "flush_cycles"];
 
 /// LEON2's events, in bit order.
-pub const LEON2: &[&str] = &["cycles", "instructions"];
+pub fn leon2_names() -> Vec<String> {
+    leon2::GROUP.constants.iter().map(|event| event.name.to_lowercase()).collect()
+}

@@ -13,6 +13,7 @@ mod endings;
 mod engines;
 mod exactness;
 mod intrusion;
+mod leon2;
 mod ownership;
 mod reports;
 mod sparc_firmware;

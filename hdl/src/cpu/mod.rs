@@ -2,6 +2,7 @@
 
 mod custom;
 mod hookup;
+mod leon2;
 mod vexriscv;
 
 pub use hookup::{Hookup, Reach};
@@ -41,7 +42,8 @@ bundle!(Socket);
 pub(crate) fn build(design: &Design, cpu: &Cpu, wiring: &Wiring) -> (Box<dyn Block>, Hookup) {
     match cpu.kind {
         CpuKind::Vexriscv => (Box::new(vexriscv::Vexriscv::new()), vexriscv::hookup()),
-        CpuKind::Custom | CpuKind::Leon2 => {
+        CpuKind::Leon2 => (Box::new(leon2::Leon2::new()), leon2::hookup()),
+        CpuKind::Custom => {
             let (block, hookup) = custom::build(design, cpu, wiring);
             (Box::new(block), hookup)
         }

@@ -1,6 +1,7 @@
 //! Taps: one small adapter for each CPU, which says who owns each clock and what happened in it.
 
 pub(crate) mod custom;
+pub(crate) mod leon2;
 pub(crate) mod terms;
 pub(crate) mod vexriscv;
 

@@ -30,6 +30,8 @@ async fn run(
 ) -> Result<String, FlowError> {
     let sources = cpu::sources(design, cpu, observe).await?;
     let defines: String = cpu.defines.iter().map(|define| format!(" -D{define}")).collect();
+    // The tap reads the ports of the empty module in LEON2's wrapper, so that must be flattened too.
+    let defines = defines + if cpu.kind == CpuKind::Leon2 { " -noblackbox" } else { "" };
     let read = |(name, _): &(String, Vec<u8>)| match name.strip_prefix("cpu")?.split_once('.')? {
         (number, ending @ ("v" | "sv")) if number.parse::<usize>().is_ok() => {
             Some(format!("read_verilog -defer{defines}{} {name}; ", if ending == "sv" { " -sv" } else { "" }))

@@ -125,7 +125,7 @@ impl Cpu {
         let names = |names: &[&str]| names.iter().map(|name| (*name).to_owned()).collect();
         match self.kind {
             CpuKind::Vexriscv => events::shared_names(),
-            CpuKind::Leon2 => names(events::LEON2),
+            CpuKind::Leon2 => events::leon2_names(),
             CpuKind::Custom => {
                 let groups: [(bool, &[&str]); 4] = [
                     (true, &["cycles", "instructions"]),
