@@ -102,6 +102,9 @@ pub struct Profile {
     /// Events whose counters wrapped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overflowed: Vec<String>,
+    /// Events that the tap could only infer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub estimated: Vec<String>,
     /// Some rows share addresses, so the rows add up to more than `total` less `other`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub overlapping: bool,
@@ -160,7 +163,9 @@ impl Profile {
         let partial = self.partial.iter().map(|why| format!("partial: {why}"));
         let wrapped =
             (!self.overflowed.is_empty()).then(|| format!("counters overflowed for {}", self.overflowed.join(", ")));
-        let reasons: Vec<String> = partial.chain(wrapped).collect();
+        let inferred =
+            (!self.estimated.is_empty()).then(|| format!("{} can only be estimated", self.estimated.join(" and ")));
+        let reasons: Vec<String> = partial.chain(wrapped).chain(inferred).collect();
         (!self.exact)
             .then(|| if reasons.is_empty() { "the profile gives no reason".into() } else { reasons.join("; ") })
     }
@@ -169,8 +174,8 @@ impl Profile {
         if self.events.is_empty() {
             return Err("it has no events".into());
         }
-        if self.exact && (self.partial.is_some() || !self.overflowed.is_empty()) {
-            return Err("it is marked exact, and also partial or overflowed".into());
+        if self.exact && (self.partial.is_some() || !self.overflowed.is_empty() || !self.estimated.is_empty()) {
+            return Err("it is marked exact, and also partial, overflowed or estimated".into());
         }
         for event in &self.events {
             let count = |name: &str, counts: &Counts| {

@@ -61,6 +61,9 @@ pub struct Description {
     pub clock_hz: u64,
     /// Event names, in bit order.
     pub events: Vec<String>,
+    /// The events that the tap can only infer. They are counted only on request.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub estimates: Vec<String>,
     /// How many events are counted at once.
     pub lanes: usize,
     /// The width of a count.
@@ -130,6 +133,7 @@ impl Description {
                 limits::POOL_RANGES.contains(&pool.ranges) && limits::POOL_COUNTERS.contains(&pool.counters)
             })
             && self.console_ring().is_none_or(u32::is_power_of_two)
+            && self.events.iter().any(|event| !self.estimates.contains(event))
             && self.context_bits <= 32
     }
 }

@@ -75,6 +75,8 @@ crate::registers::constants! {
         WINDOW_OVERFLOWS = 16;
         /// A register window underflow trap.
         WINDOW_UNDERFLOWS = 17;
+        /// The sum of the two caches' stalls, which is exact although its split is not.
+        CACHE_STALLS = 18;
     }
 }
 
@@ -91,3 +93,6 @@ pub const CYCLE_STACK: [&str; 6] =
 pub fn leon2_names() -> Vec<String> {
     leon2::GROUP.constants.iter().map(|event| event.name.to_lowercase()).collect()
 }
+
+/// LEON2's ports show that a cache holds the pipeline. The tap can only infer which.
+pub const LEON2_ESTIMATES: [&str; 2] = ["icache_stalls", "dcache_stalls"];

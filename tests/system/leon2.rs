@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 const START: u64 = 0x4000_0000;
 
 struct Replay {
+    /// With the events that are only estimates as well.
     by_function: Profile,
     /// A row for each instruction of `jumps`.
     by_instruction: Profile,
@@ -43,10 +44,14 @@ static REPLAY: LazyLock<Replay> = LazyLock::new(|| {
     let clocks = format!("-DCLOCKS={}", trace().len());
     let model = block_on(flow::verilate("replay", &sources, &[&file, &clocks], &|_| {})).unwrap();
     let model = Model { program: model, clocks_per_bit: 25 };
-    let profile = |ranges: &[String]| {
+    let profile = |ranges: &[String], events: Vec<String>| {
         let functions = program.select(&[], ranges).unwrap();
-        let options =
-            run::Options { from: Some(program.entry), until: Some(halt), ..run::Options::for_functions(functions) };
+        let options = run::Options {
+            from: Some(program.entry),
+            until: Some(halt),
+            events,
+            ..run::Options::for_functions(functions)
+        };
         block_on(async {
             let pins = SimOptions { uart_pins: true, ..Default::default() };
             let mut device = Device::open(link::simulated(&model, &pins).unwrap()).await.unwrap();
@@ -59,8 +64,8 @@ static REPLAY: LazyLock<Replay> = LazyLock::new(|| {
     let mut qemu = desk.command(python_tool("python"), "");
     qemu.arg(repository("tests/fixtures/qemu_sparc.py")).arg("program.elf");
     Replay {
-        by_function: profile(&[]),
-        by_instruction: profile(&words),
+        by_function: profile(&[], statsmod_spec::events::leon2_names()),
+        by_instruction: profile(&words, Vec::new()),
         emulated: serde_json::from_str(&succeed(&mut qemu)).unwrap(),
         image: std::fs::read(desk.path("image")).unwrap(),
         halt: halt.0,
@@ -104,7 +109,6 @@ fn the_recording_is_of_the_program_as_it_is_now() {
 #[test]
 fn instructions_loads_and_stores_in_each_function_equal_qemus() {
     let profile = &REPLAY.by_function;
-    assert!(profile.exact);
     for (column, event) in ["instructions", "loads", "stores"].into_iter().enumerate() {
         for row in &profile.rows {
             let within = row.ranges.iter().flat_map(|(start, end)| REPLAY.emulated.range(start.0..end.0));
@@ -177,8 +181,15 @@ fn held_clocks_are_split_as_the_caches_own_signals_split_them() {
     // Every store takes a second clock. So do 26 `ldd`, and 25 `std`, `ldstub` and `swap` take a third.
     let later_clocks = REPLAY.by_function.total["stores"] + 26 + 27;
     let (icache, dcache) = (REPLAY.by_function.total["icache_stalls"], REPLAY.by_function.total["dcache_stalls"]);
+    assert_eq!(icache + dcache, REPLAY.by_function.total["cache_stalls"]);
     assert_eq!(icache + dcache, only_icache + only_dcache + both + later_clocks);
     assert!((only_icache..=only_icache + both).contains(&icache), "{icache}");
+}
+
+#[test]
+fn the_split_between_the_caches_is_counted_only_on_request_and_is_not_called_exact() {
+    assert!(REPLAY.by_instruction.exact && !REPLAY.by_instruction.total.contains_key("icache_stalls"));
+    assert_eq!(REPLAY.by_function.caveat().unwrap(), "icache_stalls and dcache_stalls can only be estimated");
 }
 
 #[test]

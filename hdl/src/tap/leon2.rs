@@ -289,6 +289,7 @@ impl Logic for Tap {
             | self.bus.busy.val().to_bits() << leon2::BUS_BUSY
             | self.bus.read.val().to_bits() << leon2::BUS_READS
             | self.bus.wrote.val().to_bits() << leon2::BUS_WRITES
+            | (self.spent.val() == Spent::Icache || self.spent.val() == Spent::Dcache).to_bits() << leon2::CACHE_STALLS
             | self.annuls.val().to_bits() << leon2::ANNULLED
             | (self.traps.val() && self.cpu.faulted.val() && self.cpu.fault.val() == 5).to_bits()
                 << leon2::WINDOW_OVERFLOWS

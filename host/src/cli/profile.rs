@@ -21,7 +21,7 @@ pub struct Arguments {
     /// Take symbols from this unstripped copy of the program
     #[arg(long, value_name = "FILE")]
     symbols: Option<PathBuf>,
-    /// The events to count [default: all]
+    /// The events to count [default: all that are exact]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     events: Vec<String>,
     /// The functions to count, with * and ? as wildcards [default: all]

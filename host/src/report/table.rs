@@ -111,7 +111,10 @@ fn columns(profile: &Profile, lead: &str, lines: &[(&str, &Counts)], bar_width: 
         Column { style: Style::new().cyan(), ..Column::new("", Alignment::Left, bars) },
     ];
     let mut others: Vec<&String> = profile.events.iter().filter(|event| *event != lead).collect();
-    others.sort_by_key(|event| CYCLE_STACK.iter().position(|part| part == event).unwrap_or(usize::MAX));
+    // `cache_stalls` stands where `icache_stalls` would.
+    others.sort_by_key(|event| {
+        CYCLE_STACK.iter().position(|part| part == event || part[1..] == **event).unwrap_or(usize::MAX)
+    });
     for event in others {
         columns.push(counts_of(event));
         if event == "instructions" && lead == "cycles" {

@@ -25,7 +25,7 @@ pub const MOST_CYCLES: Cycles = Cycles((1 << 48) - 1);
 pub struct Options {
     /// The rows. They may overlap.
     pub functions: Vec<Function>,
-    /// Event names. Empty means all that the design has.
+    /// Event names. Empty means all that the design counts exactly.
     pub events: Vec<String>,
     /// Start with this instruction.
     pub from: Option<Address>,
@@ -255,5 +255,6 @@ fn choose_events(board: &Description, names: &[String]) -> Result<Vec<EventId>, 
             events.push(event);
         }
     }
-    Ok(if events.is_empty() { (0..board.events.len()).map(EventId).collect() } else { events })
+    let exact = (0..board.events.len()).filter(|at| !board.estimates.contains(&board.events[*at])).map(EventId);
+    Ok(if events.is_empty() { exact.collect() } else { events })
 }

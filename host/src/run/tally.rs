@@ -115,11 +115,14 @@ impl<'a> Tally<'a> {
         );
         let overflowed: Vec<String> =
             events.iter().filter(|event| self.columns[event.0].overflowed).map(name).collect();
+        let estimated: Vec<String> =
+            events.iter().map(name).filter(|event| self.board.estimates.contains(event)).collect();
         Profile {
             format: FORMAT,
-            exact: failure.is_none() && overflowed.is_empty(),
+            exact: failure.is_none() && overflowed.is_empty() && estimated.is_empty(),
             partial: failure.map(|failure| failure.to_string().split("; ").next().unwrap_or_default().into()),
             overflowed,
+            estimated,
             overlapping: self.plan.overlaps(),
             passes: self.passes,
             origin,

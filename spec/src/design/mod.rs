@@ -228,6 +228,10 @@ impl Design {
             clock_hz: self.clock_hz,
             lanes: self.core.lanes.min(events.len()),
             events,
+            estimates: match self.cpu.as_ref().map(|cpu| cpu.kind) {
+                Some(CpuKind::Leon2) => crate::events::LEON2_ESTIMATES.map(String::from).into(),
+                _ => Vec::new(),
+            },
             counter_bits: self.core.counter_bits,
             pc_align: self.core.pc_align.unwrap_or(if self.cpu.is_some() { 4 } else { 1 }),
             table: self.table,
