@@ -14,6 +14,7 @@ mod engines;
 mod exactness;
 mod intrusion;
 mod leon2;
+mod link_faults;
 mod ownership;
 mod reports;
 mod sparc_firmware;
