@@ -76,7 +76,7 @@
 #define STATSMOD_SOC_REG_WIPE 0xa /* Write. Any value zeroes the RAM, if the CPU is held. Wait for WIPING to fall. */
 #define STATSMOD_SOC_REG_CONSOLE 0x100000 /* Read, + offset. The console's byte at that offset. Old bytes are overwritten, so read CONSOLE_COUNT afterwards. */
 
-/* SoC status bits. Bits of the SoC's STATUS. Each of EXITED, FAULTED, LOST and STUCK holds the CPU and halts the core. */
+/* SoC status bits. Bits of the SoC's STATUS. Each of EXITED, FAULTED, LOST, STUCK and DEAD holds the CPU and halts the core. */
 #define STATSMOD_SOC_STATUS_RUNNING 0x1 /* The CPU runs. */
 #define STATSMOD_SOC_STATUS_WIPING 0x2 /* The RAM is being zeroed. */
 #define STATSMOD_SOC_STATUS_TRAPPED 0x4 /* TRAP_PC is valid. */
@@ -84,7 +84,8 @@
 #define STATSMOD_SOC_STATUS_EXITED 0x10 /* The program wrote to EXIT. */
 #define STATSMOD_SOC_STATUS_FAULTED 0x20 /* The program wrote to FAULT, or the CPU halted itself, in which case CODE is all ones. */
 #define STATSMOD_SOC_STATUS_LOST 0x40 /* An instruction outside RAM retired or trapped. */
-#define STATSMOD_SOC_STATUS_STUCK 0x80 /* One instruction retired 256 times in a row, and the timer is not set. */
+#define STATSMOD_SOC_STATUS_STUCK 0x80 /* One instruction retired 256 times in a row and the timer is not set, or as many traps came with none retiring. */
+#define STATSMOD_SOC_STATUS_DEAD 0x100 /* Nothing retired in the first 2^20 clocks. */
 
 /* The bus slave. Byte offsets of the 32-bit words on the APB, Wishbone or AXI4-Lite slave, through which a CPU reaches the core registers. Access them as whole words. `statsmod.h` has functions that do it. */
 #define STATSMOD_MAILBOX_ADDRESS 0x0 /* Read and write. The core register for WRITE. */

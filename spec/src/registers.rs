@@ -207,7 +207,7 @@ constants! {
         CONSOLE = 0x10_0000;
     }
 
-    /// Bits of the SoC's STATUS. Each of EXITED, FAULTED, LOST and STUCK holds the CPU and halts the core.
+    /// Bits of the SoC's STATUS. Each of EXITED, FAULTED, LOST, STUCK and DEAD holds the CPU and halts the core.
     soc_status "SoC status bits" {
         /// The CPU runs.
         RUNNING = 0x001;
@@ -223,8 +223,10 @@ constants! {
         FAULTED = 0x020;
         /// An instruction outside RAM retired or trapped.
         LOST = 0x040;
-        /// One instruction retired 256 times in a row, and the timer is not set.
+        /// One instruction retired 256 times in a row and the timer is not set, or as many traps came with none retiring.
         STUCK = 0x080;
+        /// Nothing retired in the first 2^20 clocks.
+        DEAD = 0x100;
     }
 
     /// Byte offsets of the 32-bit words on the APB, Wishbone or AXI4-Lite slave, through which a CPU reaches

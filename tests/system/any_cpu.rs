@@ -81,6 +81,8 @@ fn a_misspelt_name_gets_its_line_and_the_nearest_names() {
         ("\"dBusWishbone_", "\"dBusWishbon_", 8, "`dBusWishbone_CYC`"),
         ("_Lite.v", "_lite.v", 2, "did you mean `VexRiscv_Lite.v`"),
         ("top = \"VexRiscv", "top = \"VexRiscv; shell", 3, "name of the top module"),
+        ("lastStagePc\"", "lastStagePc[31:2]\"", 9, "set `pc_shift`"),
+        ("rise(iBusWishbone_CYC", "rise(iBusWishbone_DAT_MOSI", 17, "nothing drives"),
         ("icache_refills", "cycles", 14, "`cycles` twice"),
     ] {
         desk.write("lite.toml", design.replace(right, wrong));
@@ -118,7 +120,7 @@ fn sixty_four_expressions_count_what_arithmetic_says() {
     events.extend((events.len()..59).map(|limit| (format!("n < {limit}"), limit as u64)));
     let listed: String = events.iter().enumerate().map(|(at, (text, _))| format!("e{at} = \"{text}\"\n")).collect();
     let cpu = "[cpu]\nsources = ['metronome.v']\ntop = 'metronome'\nparameters = { STEP = 1 }\ntie = { running = 1 }\nreset = 'rst'\n\
-        entry = 'start'\nbus = 'native'\nmasters = ['']\npc = 'pc'\nretire = '1'\ncontext = 'n[9:8]'\n[table]\nrows = 4\n";
+        entry = 'start'\nbus = 'native'\nmasters = ['']\npc = 'pc[31:2]'\npc_shift = 2\nretire = '1'\ncontext = 'n[9:8]'\n[table]\nrows = 4\n";
     desk.write("design.toml", format!("{cpu}[events]\n{listed}"));
     desk.linpack(4);
     let arguments = "linpack.elf --design design.toml --cycles 1000 --range 0x40000000..0x40000010";
@@ -151,4 +153,14 @@ fn the_accelerators_signals_become_events_of_its_callers() {
         assert_eq!([row(&profile, caller)["gcd_jobs"], row(&profile, caller)["gcd_busy"]], [10, 10 * 1000]);
     }
     assert!(row(&profile, "waits")["gcd_waits"] > 9900 && row(&profile, "overlaps")["gcd_waits"] == 0);
+}
+
+#[test]
+fn a_cpu_that_only_traps_or_never_runs_is_stopped_and_named() {
+    let (desk, design) = (Desk::new(), from_the_manual("toml", "VexRiscv_Lite"));
+    desk.linpack(4);
+    desk.write("min.toml", design.replace("_Lite", "_Min") + "[table]\nrows = 64");
+    assert!(desk.error("profile linpack.elf --design min.toml").contains("again and again"));
+    desk.write("held.toml", design.replace("\"reset\"", "\"!reset\"") + "[table]\nrows = 64");
+    assert!(desk.error("profile linpack.elf --design held.toml").contains("no instruction ever retired"));
 }

@@ -76,3 +76,37 @@ fn the_host_and_the_cpu_share_the_register_port() {
         assert!(profile.total["read"] > 40_000 && profile.total["wrong"] == 0, "{:?}", profile.total);
     });
 }
+
+#[test]
+fn a_whole_system_keeps_its_tri_state_pins_attributes_and_vendor_cells() {
+    let desk = Desk::new();
+    desk.shell("mkdir inc; echo '`define STEP 4' > inc/step.v");
+    desk.write(
+        "system.v",
+        "`include \"inc/step.v\"
+         module system(input clk, rst, oe, inout sda, output seen);
+           reg [31:0] pc;
+           (* ASYNC_REG = \"TRUE\" *) reg sampled;
+           always @(posedge clk) {pc, sampled} <= {pc + 32'd`STEP, sda};
+           assign sda = oe ? 1'b0 : 1'bz;
+           (* LOC = \"X1Y2\" *) VENDOR_BUFFER #(.DRIVE(8)) buffer(.I(sampled), .O(seen));
+           (* keep_hierarchy *) part kept(.in(oe));
+         endmodule
+         module part(input in); wire inner = !in; endmodule",
+    );
+    let cpu =
+        "[cpu]\nsources = ['system.v', 'inc/step.v']\ntop = 'system'\nreset = 'rst'\npc = 'pc'\nretire = 'kept.inner'";
+    desk.write("design.toml", format!("{cpu}\n[table]\nrows = 4"));
+    succeed(&mut desk.statsmod("generate design.toml -o out"));
+    for kept in ["ASYNC_REG = \"TRUE\"", "LOC = \"X1Y2\"", "VENDOR_BUFFER"] {
+        assert!(desk.read("out/statsmod_top.v").contains(kept), "{kept}");
+    }
+    desk.write(
+        "bench.v",
+        "module VENDOR_BUFFER #(parameter DRIVE = 0) (input I, output O); endmodule
+         module bench; reg oe = 0; wire sda; statsmod_top top(.oe(oe), .sda(sda));
+           initial begin #1 $write(\"%b\", sda); oe = 1; #1 $write(\"%b\", sda); end
+         endmodule",
+    );
+    assert_eq!(desk.shell("iverilog -o sim bench.v out/*.v; vvp sim"), "z0");
+}

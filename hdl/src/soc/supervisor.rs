@@ -32,7 +32,7 @@ pub(super) struct Supervisor {
     console: Ram,
     ram_bytes: Fixed,
     /// The bits of STATUS that stay set.
-    flags: Reg<8>,
+    flags: Reg<9>,
     released: RegBit,
     /// One clock late, like the tap's samples, so that the CPU's last clock is counted.
     had_ended: RegBit,
@@ -41,14 +41,16 @@ pub(super) struct Supervisor {
     trap_pc: Pipe<32>,
     trap_cause: Pipe<8>,
     /// The program has asked to end, and its tap has yet to show the store.
-    deferred: Reg<8>,
+    deferred: Reg<9>,
     stray: Pipe<32>,
     printed: Reg<32>,
     previous_pc: Pipe<32>,
     repeats: Reg<8>,
+    alive: RegBit,
+    awaited: Reg<21>,
     in_ram: WireBit,
-    ending: Wire<8>,
-    noted: Wire<8>,
+    ending: Wire<9>,
+    noted: Wire<9>,
     register: Pipe<32>,
     reads_console: WireBit,
 }
@@ -89,6 +91,8 @@ impl Logic for Supervisor {
             self.ending.next = soc_status::LOST.into();
         } else if self.repeats.val() == 255 {
             self.ending.next = soc_status::STUCK.into();
+        } else if self.awaited.val().get_bit(20) {
+            self.ending.next = soc_status::DEAD.into();
         } else {
             self.ending.next = 0.into();
         }
@@ -121,6 +125,13 @@ impl Logic for Supervisor {
                     self.flags.next = self.noted.val() | self.ending.val();
                 }
             }
+            if !self.alive.val() {
+                self.awaited.next = self.awaited.val() + 1;
+                self.alive.next = self.retired.val();
+            }
+            if self.trapped.val() {
+                self.repeats.next = self.repeats.val() + 1;
+            }
             if self.retired.val() {
                 self.previous_pc.next = self.pc.val();
                 if self.pc.val() == self.previous_pc.val() && !self.notice.alarm_set.val() {
@@ -131,6 +142,8 @@ impl Logic for Supervisor {
             }
         } else {
             self.deferred.next = 0.into();
+            self.alive.next = false;
+            self.awaited.next = 0.into();
             self.previous_pc.next = 0.into();
             self.repeats.next = 0.into();
         }

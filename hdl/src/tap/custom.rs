@@ -22,6 +22,7 @@ pub(crate) struct CustomTap {
 
     terms: Terms,
     has_rvfi: FixedBit,
+    pc_shift: Fixed,
     /// Outside the reference SoC the first address is unknown, so nothing counts before it is seen.
     knows_entry: FixedBit,
     boot_instructions: Fixed,
@@ -74,6 +75,7 @@ impl CustomTap {
             sample: Self::sample(design),
             terms: Terms::new(design, wiring),
             has_rvfi: FixedBit::of(cpu.rvfi.is_some()),
+            pc_shift: Fixed::of(cpu.pc_shift.unwrap_or(0)),
             knows_entry: FixedBit::of(cpu.has_soc()),
             boot_instructions: Fixed::of(boot_instructions),
             rvfi_bit: bit("loads"),
@@ -132,7 +134,7 @@ impl Logic for CustomTap {
         if self.booting.val().any() {
             self.booting.next = self.booting.val() - self.retires.val();
         } else if self.names_owner.val() {
-            self.owner.next = self.terms.rvfi_pc_rdata.val() | self.terms.pc.val();
+            self.owner.next = self.terms.rvfi_pc_rdata.val() | self.terms.pc.val() << self.pc_shift.val();
             self.next_pc.next = self.terms.rvfi_pc_wdata.val();
             self.had_trapped.next = self.terms.rvfi_trap.val();
         } else if self.has_rvfi.val() {

@@ -16,8 +16,10 @@ pub enum SocEnding {
     Faulted(u32),
     /// It ran outside RAM.
     Lost,
-    /// It spins on one instruction, and no interrupt can come.
+    /// It spins on one instruction and no interrupt can come, or it does nothing but trap.
     Stuck,
+    /// It never retired an instruction.
+    Dead,
 }
 
 /// The SoC's state.
@@ -89,6 +91,7 @@ impl Device {
             (soc_status::FAULTED, SocEnding::Faulted(words[1] as u32)),
             (soc_status::LOST, SocEnding::Lost),
             (soc_status::STUCK, SocEnding::Stuck),
+            (soc_status::DEAD, SocEnding::Dead),
         ];
         Ok(SocStatus {
             ending: endings.into_iter().find(|(bit, _)| has(*bit)).map(|(_, ending)| ending),

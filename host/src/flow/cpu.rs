@@ -5,7 +5,7 @@ use crate::files::{self, MIB};
 use sha2::{Digest, Sha256};
 use statsmod_spec::design::{Cpu, CpuKind, DesignError, Source};
 use statsmod_spec::{Design, suggest};
-use std::path::PathBuf;
+use std::path::{Component, PathBuf};
 
 /// The largest source file. A netlist of a whole SoC is a tenth of this.
 pub(super) const LARGEST_SOURCE: u64 = 256 * MIB;
@@ -87,8 +87,8 @@ impl CpuPackage {
     }
 }
 
-/// Each file of a CPU, under a name that is safe in a script. Files that are included or read by
-/// name keep theirs.
+/// Each file of a CPU, under a name that is safe in a script. For `include` and `$readmemh` it is
+/// also there under the path that the design gives.
 pub(super) async fn sources(
     design: &Design,
     cpu: &Cpu,
@@ -101,6 +101,7 @@ pub(super) async fn sources(
         FlowError::Design(design.path.clone(), DesignError::at_key(&design.text, "cpu.sources", &message))
     };
     let mut sources: Vec<(String, Vec<u8>)> = Vec::new();
+    let mut as_written = Vec::new();
     for (position, source) in cpu.sources.iter().enumerate() {
         let path = match source {
             Source::File(path) => design.path.with_file_name("").join(path),
@@ -126,7 +127,15 @@ pub(super) async fn sources(
         if sources.iter().any(|(taken, _)| *taken == name) {
             return Err(fault(format!("has two files called `{name}`; rename one")));
         }
-        sources.push((name, files::read_text(&path, LARGEST_SOURCE)?.into()));
+        let text: Vec<u8> = files::read_text(&path, LARGEST_SOURCE)?.into();
+        if let Source::File(written) = source
+            && cpu.kind == CpuKind::Custom
+            && written.components().all(|part| matches!(part, Component::Normal(_)))
+        {
+            as_written.push((written.to_string_lossy().into_owned(), text.clone()));
+        }
+        sources.push((name, text));
     }
-    Ok(sources)
+    as_written.retain(|(name, _)| sources.iter().all(|(taken, _)| taken != name));
+    Ok([sources, as_written].concat())
 }

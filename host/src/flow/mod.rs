@@ -72,7 +72,8 @@ fn scratch<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Result<tempfile::TempDir, Flo
         tempfile::Builder::new().prefix("statsmod-").tempdir().map_err(while_trying("make a scratch folder"))?;
     for (name, contents) in files {
         let path = folder.path().join(name);
-        std::fs::write(&path, contents).map_err(|error| FileError::Write(path, error))?;
+        let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+        made.and_then(|()| std::fs::write(&path, contents)).map_err(|error| FileError::Write(path, error))?;
     }
     Ok(folder)
 }

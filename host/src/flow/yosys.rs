@@ -10,6 +10,8 @@ use statsmod_spec::Design;
 use statsmod_spec::design::{Cpu, CpuKind, DesignError, Direction, Signal, Survey, Wiring};
 use std::collections::BTreeMap;
 
+const FLATTEN: &str = "proc -noopt; setattr -unset keep_hierarchy; setattr -mod -unset keep_hierarchy; flatten";
+
 /// Generates `design`, first checking a custom CPU's keys against its Verilog.
 pub async fn elaborate(design: &Design, target: Target, observe: Observer<'_>) -> Result<Hardware, FlowError> {
     let mut wiring = Wiring::default();
@@ -77,7 +79,8 @@ struct Module {
 
 #[derive(Deserialize)]
 struct Net {
-    bits: Vec<serde::de::IgnoredAny>,
+    /// A number for a net, and a string for a constant.
+    bits: Vec<serde_json::Value>,
     direction: Option<Direction>,
     #[serde(default)]
     offset: i64,
@@ -89,8 +92,9 @@ async fn survey(design: &Design, cpu: &Cpu, observe: Observer<'_>) -> Result<Sur
     let parameters: String = cpu.parameters.iter().map(|(name, value)| format!(" -chparam {name} {value}")).collect();
     // A whole system may hold a vendor's cells, which stay as they are.
     let (top, check) = (cpu.top.as_deref().unwrap_or_default(), if cpu.has_soc() { " -check" } else { "" });
-    let script =
-        format!("hierarchy{check} -top {top}{parameters}; proc -noopt; flatten; delete t:*; write_json result");
+    let script = format!(
+        "hierarchy{check} -top {top}{parameters}; {FLATTEN}; setundef -undriven -undef; delete t:*; write_json result"
+    );
     let netlist: Netlist = serde_json::from_str(&run(design, cpu, &[], &script, observe).await?).map_err(|error| {
         FlowError::Unsuitable(format!("cannot read what Yosys wrote ({error}); use Yosys 0.23 or later"))
     })?;
@@ -102,7 +106,9 @@ async fn survey(design: &Design, cpu: &Cpu, observe: Observer<'_>) -> Result<Sur
     };
     let signal = |(name, net): (String, Net)| {
         let port = module.ports.get(&name).and_then(|port| port.direction);
-        (name, Signal { width: net.bits.len(), offset: net.offset, ascending: net.upto != 0, port })
+        let floats = |bit: &serde_json::Value| bit == "x" || bit == "z";
+        let undriven = net.bits.iter().position(floats).zip(net.bits.iter().rposition(floats));
+        (name, Signal { undriven, width: net.bits.len(), offset: net.offset, ascending: net.upto != 0, port })
     };
     let is_the_users = |(name, net): &(String, Net)| !name.starts_with('$') && !net.bits.is_empty();
     Ok(module.netnames.into_iter().filter(is_the_users).map(signal).collect())
@@ -123,10 +129,14 @@ pub(super) async fn flatten(
         script += &format!("read_verilog -lib {}; ", profiler.name);
         ours.push(profiler.clone());
     }
-    script += &format!(
-        "hierarchy -top {}; proc -noopt; flatten; opt -full; opt_clean -purge; write_verilog -noattr result",
-        hookup.module
-    );
+    // A CPU is optimised hard, for the simulator. A whole system keeps its pins' and its attributes' meaning.
+    let finish = if cpu.has_soc() {
+        "opt -full; opt_clean -purge; write_verilog -noattr"
+    } else {
+        "opt; opt_clean -purge; attrmap -remove src -remove hdlname -remove hierconn -remove unused_bits -remove module_not_derived; \
+         attrmap -modattr -remove src -remove top; write_verilog"
+    };
+    script += &format!("hierarchy -top {}; {FLATTEN}; tribuf; {finish} result", hookup.module);
     let netlist = run(design, cpu, &ours, &script, observe).await?;
     let waivers = [
         "WIDTH",

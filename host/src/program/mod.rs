@@ -153,7 +153,7 @@ impl Program {
             ));
         }
         if self.instruction_align < board.pc_align {
-            return unsuitable("built with compressed instructions, which this design lacks; use -march=rv32im".into());
+            return unsuitable("built with compressed instructions, which this design does not count; use -march=rv32im, or set core.pc_align = 2 if its CPU has them".into());
         }
         let Some(ram) = board.soc.map(|soc| soc.ram()) else { return Ok(()) };
         if self.segments.is_empty() {

@@ -26,6 +26,9 @@ pub enum Failure {
     /// It took a trap that it does not handle. The second field is the cause, if known.
     #[error("the program trapped at {0}{1}; fix it, check that its stack is large enough, or give it a trap handler")]
     Trapped(String, String),
+    /// The CPU does not run, or its tap does not show it.
+    #[error("no instruction ever retired; check cpu.reset and its `!`, cpu.clock and cpu.retire")]
+    Dead,
     /// It jumped out of RAM.
     #[error(
         "the program jumped to {0}, which is outside RAM; check its pointers and its stack, and that it does not return from its entry"
@@ -68,7 +71,14 @@ pub(super) fn judge(outcome: &Outcome, program: &Program, options: &Options) -> 
             }
             None => Failure::Lost(here()),
         }),
+        (_, Some(SocEnding::Stuck)) if soc.and_then(|soc| soc.trap_pc) == Some(outcome.status.last_pc) => {
+            Some(Failure::Trapped(
+                here(),
+                " or just after, again and again (has the CPU every instruction that it uses?)".into(),
+            ))
+        }
         (_, Some(SocEnding::Stuck)) => Some(Failure::Stuck(here())),
+        (_, Some(SocEnding::Dead)) => Some(Failure::Dead),
     };
     if let Some(status) = verdict.exit_status.filter(|status| *status != 0) {
         verdict.warnings.push(format!("the program exited with status {status}"));

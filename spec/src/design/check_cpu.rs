@@ -54,6 +54,7 @@ fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
         (cpu.reset.is_none(), "cpu.reset", "is missing; name the reset's port, after a `!` if it is active low"),
         (rvfi && signal_keys, "cpu.rvfi", "replaces pc, retire, pc_valid and trap; remove them"),
         (!rvfi && cpu.pc.is_none(), "cpu.pc", "is missing; name the retiring instruction's address, or set `rvfi`"),
+        (cpu.pc_shift.is_some_and(|shift| rvfi || shift > 2), "cpu.pc_shift", "must be 0, 1 or 2, and goes with `pc`"),
         (!rvfi && cpu.retire.is_none(), "cpu.retire", "is missing; say when an instruction retires"),
         (in_soc && !(1..=4).contains(&cpu.masters.len()), "cpu.masters", "must list 1 to 4 prefixes of port names"),
         (!in_soc && soc_keys, "cpu.bus", "is missing, and entry, boot, timer_interrupt and masters need it"),

@@ -96,10 +96,12 @@ pub struct Cpu {
     pub masters: Vec<String>,
     /// The output of a whole system that carries its console.
     pub console: Option<String>,
-    /// What the names of the RVFI signals start with. It replaces the next four.
+    /// What the names of the RVFI signals start with. It replaces the next five.
     pub rvfi: Option<String>,
     /// The address of the instruction that retires.
     pub pc: Option<Expression>,
+    /// How many low bits `pc` leaves out. A `pc` that is not 32 bits wide needs it.
+    pub pc_shift: Option<usize>,
     /// An instruction retires.
     pub retire: Option<Expression>,
     /// `pc` is that of the next instruction to retire, so it owns this clock.

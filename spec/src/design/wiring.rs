@@ -27,6 +27,8 @@ pub struct Signal {
     pub offset: i64,
     /// It is declared as `[low:high]`.
     pub ascending: bool,
+    /// The positions of the first and the last bit that nothing drives.
+    pub undriven: Option<(usize, usize)>,
     /// Set if it is a port of the top module.
     pub port: Option<Direction>,
 }
@@ -130,10 +132,15 @@ impl Design {
             for (path, bits) in expression.signals() {
                 wiring.check_signal(path, bits).map_err(|message| fault(&key, message))?;
             }
-            if let (Expression::Signal(path, bits), "cpu.context") = (&expression, key.as_str())
-                && wiring.survey[path].select(*bits).is_some_and(|(_, width)| width > self.description().context_bits)
-            {
+            let (width, pc_shift) = (wiring.width(&expression), self.cpu.as_ref().and_then(|cpu| cpu.pc_shift));
+            if key == "cpu.context" && width > self.description().context_bits {
                 return Err(fault(&key, "is wider than core.context_bits; raise that, or select some bits".into()));
+            }
+            if key == "cpu.pc" && pc_shift.map_or(width != 32, |shift| width + shift > 32) {
+                let message = format!(
+                    "has {width} bits, and a byte address has 32; set `pc_shift` to the low bits that it leaves out"
+                );
+                return Err(fault(&key, message));
             }
         }
         Ok(wiring)
@@ -141,12 +148,26 @@ impl Design {
 }
 
 impl Wiring {
+    /// The width of an expression whose signals have been checked.
+    fn width(&self, expression: &Expression) -> usize {
+        match expression {
+            Expression::Signal(path, bits) => self.survey[path].select(*bits).map_or(0, |(_, width)| width),
+            Expression::Delay(inner, _) => self.width(inner),
+            _ => 1,
+        }
+    }
+
     fn check_signal(&self, path: &str, bits: Option<(u64, u64)>) -> Result<(), String> {
         let Some(signal) = self.survey.get(path) else {
             let hint = suggest::hint(path, self.survey.keys().map(String::as_str));
-            return Err(format!("names `{path}`, which the Verilog does not have{hint}"));
+            return Err(format!("names `{path}`, which is no wire or register of the Verilog{hint}"));
         };
         match signal.select(bits) {
+            Some((lowest, width))
+                if signal.undriven.is_some_and(|(first, last)| first < lowest + width && lowest <= last) =>
+            {
+                Err(format!("names `{path}`, which nothing drives; connect it, or name another signal"))
+            }
             Some((_, ..=64)) => Ok(()),
             Some((_, width)) => Err(format!("takes {width} bits of `{path}`; select at most 64")),
             None => Err(format!(
