@@ -12,12 +12,14 @@
 #![allow(clippy::needless_range_loop, clippy::assign_op_pattern, clippy::collapsible_else_if)]
 
 mod attach;
+pub mod board;
 mod bus;
 mod core;
 mod cpu;
 mod emit;
 mod leon2;
 mod link;
+pub mod parts;
 mod primitives;
 mod soc;
 mod station;
@@ -100,14 +102,6 @@ pub fn generate_wired(design: &Design, wiring: &Wiring, target: Target) -> Hardw
         files.push(file(top, &station::Station::new(design), [about.into()].into_iter().chain(uart).collect()));
     }
     Hardware { files, top, cpu: hookup }
-}
-
-/// The table engine of `design` alone, as the module `statsmod_table`, to measure it.
-pub fn table_engine(design: &Design) -> Option<String> {
-    let description = design.description();
-    let mut library = Library::default();
-    library.add("statsmod_table", &core::Table::new(&description, description.table?));
-    Some(library.file(&heading(&description)))
 }
 
 fn heading(design: &Description) -> Vec<String> {

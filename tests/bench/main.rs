@@ -4,11 +4,20 @@
 mod rig;
 
 mod area;
+mod core_clock;
+mod link;
+mod soc_clock;
 mod speed;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections = [("speed", speed::run as fn() -> bool), ("area", area::run)];
+    let sections = [
+        ("speed", speed::run as fn() -> bool),
+        ("link", link::run),
+        ("area", area::run),
+        ("core-clock", core_clock::run),
+        ("soc-clock", soc_clock::run),
+    ];
     let mut met = true;
     for (name, run) in
         sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|one| one == name))

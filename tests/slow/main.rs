@@ -3,6 +3,9 @@
 #[path = "../rig/mod.rs"]
 mod rig;
 
+mod boards;
+mod proofs;
+
 use rig::{Desk, repository, succeed, text};
 use std::process::Command;
 

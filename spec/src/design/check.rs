@@ -70,7 +70,7 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
         within("soc.wait_states", soc.wait_states, 0..=255)?;
         power_of_two("soc.console_bytes", soc.console_bytes as usize, 16..=1 << 20)?;
     }
-    Ok(())
+    design.board.iter().try_for_each(|board| board.check(design))
 }
 
 fn check_core(design: &Design) -> Result<(), Fault> {
@@ -112,7 +112,11 @@ fn check_event_names(key: &'static str, names: &[String]) -> Result<(), Fault> {
     Ok(())
 }
 
-fn within<T: PartialOrd + Display>(key: &'static str, value: T, range: RangeInclusive<T>) -> Result<(), Fault> {
+pub(super) fn within<T: PartialOrd + Display>(
+    key: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Fault> {
     if range.contains(&value) {
         return Ok(());
     }

@@ -1,5 +1,6 @@
 //! The design file: what hardware to generate. `docs/design-file.md` lists the keys.
 
+pub mod board;
 mod check;
 mod check_cpu;
 mod cpu;
@@ -43,6 +44,8 @@ pub struct Design {
     pub soc: Option<Soc>,
     /// The user's console, in a design with a link and no SoC.
     pub console: Option<Console>,
+    /// The FPGA board, for `statsmod build`.
+    pub board: Option<board::Board>,
     /// A custom CPU's own events.
     #[serde(default)]
     pub events: IndexMap<String, Expression>,

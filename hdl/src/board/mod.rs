@@ -1,0 +1,1 @@
+//! The ring around the reference SoC on a board: PLL, reset and heartbeat.

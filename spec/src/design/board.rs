@@ -1,0 +1,85 @@
+//! The `[board]` section: the FPGA, and what surrounds it.
+
+use serde::Deserialize;
+
+/// The `[board]` section.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Board {
+    /// The FPGA.
+    pub part: Part,
+    /// The frequency on the `oscillator` pin.
+    pub oscillator_hz: u64,
+    /// The file with the pins: one beside the design file, or one that statsmod ships.
+    pub constraints: String,
+    /// The level of the `button` pin that resets the design. Without it there is no such pin.
+    pub reset: Option<Level>,
+    /// The level of the `led` pin that lights it.
+    #[serde(default)]
+    pub led: Level,
+    /// openFPGALoader's name for the board.
+    pub loader: Option<String>,
+    /// openFPGALoader's name for the cable, if the board has none of its own.
+    pub cable: Option<String>,
+}
+
+/// A logic level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// 1.
+    #[default]
+    High,
+    /// 0.
+    Low,
+}
+
+/// An FPGA, read from its ordering code.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Part {
+    /// A Lattice ECP5 with no SERDES, such as `LFE5U-85F-6BG381C`.
+    Ecp5 {
+        /// Thousands of LUTs.
+        size: u32,
+        /// From 6, the slowest, to 8.
+        speed: u32,
+        /// The package's balls.
+        balls: u32,
+    },
+    /// A Xilinx 7-series part by its name in Vivado, such as `xc7a35ticsg324-1L`.
+    Xc7(String),
+}
+
+impl TryFrom<String> for Part {
+    type Error = String;
+
+    fn try_from(code: String) -> Result<Self, String> {
+        let ecp5 = |code: &str| {
+            let (size, rest) = code.strip_prefix("LFE5U-")?.split_once("F-")?;
+            let (speed, balls) = rest.strip_suffix(['C', 'I'])?.split_once("BG")?;
+            let part = (size.parse().ok()?, speed.parse().ok()?, balls.parse().ok()?);
+            let (size @ (12 | 25 | 45 | 85), speed @ 6..=8, balls @ (256 | 381 | 554 | 756)) = part else {
+                return None;
+            };
+            Some(Self::Ecp5 { size, speed, balls })
+        };
+        let xc7 = |code: &str| {
+            let (device, speed) = code.split_once('-')?;
+            let plain = [device, speed].iter().all(|text| text.chars().all(|c| c.is_ascii_alphanumeric()));
+            (plain && device.starts_with("XC7") && !speed.is_empty())
+                .then(|| Self::Xc7(format!("{}-{speed}", device.to_lowercase())))
+        };
+        let upper = code.trim().to_uppercase();
+        ecp5(&upper).or_else(|| xc7(&upper)).ok_or_else(|| {
+            format!("`board.part` is {code:?}; write an ECP5 like LFE5U-85F-6BG381C, or a 7-series part like xc7a35ticsg324-1L")
+        })
+    }
+}
+
+impl Board {
+    /// A fault's key and message.
+    pub(super) fn check(&self, _design: &super::Design) -> Result<(), super::check::Fault> {
+        super::check::within("board.oscillator_hz", self.oscillator_hz, 10_000_000..=400_000_000)
+    }
+}

@@ -1,0 +1,1 @@
+//! The boards: their tops, constraints and projects.

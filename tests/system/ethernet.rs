@@ -1,0 +1,1 @@
+//! The Ethernet link, at the pins of the PHY.
