@@ -3,7 +3,7 @@
 use super::pass::Outcome;
 use super::{Failure, RunError};
 use crate::plan::{Pass, Plan};
-use crate::profile::{Counts, Extra, FORMAT, Origin, Profile, Row};
+use crate::profile::{Counts, FORMAT, Origin, Profile, Row};
 use crate::program::Function;
 use statsmod_spec::{Description, EventId};
 use std::collections::BTreeMap;
@@ -130,7 +130,7 @@ impl<'a> Tally<'a> {
             total: each(&|column| column.total.unwrap_or(0)),
             other: each(&|column| column.total.unwrap_or(0).wrapping_sub(sum(&column.counts))),
             rows: rows.collect(),
-            extra: Extra::new(),
+            ..Profile::default()
         }
     }
 }

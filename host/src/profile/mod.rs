@@ -1,5 +1,9 @@
 //! A saved profile. Every report is made from one.
 
+mod time;
+
+pub use time::{Region, Slice, Timeline};
+
 use crate::files::{self, FileError, MIB};
 use crate::plan::Engine;
 use crate::program::Function;
@@ -33,7 +37,7 @@ pub enum ProfileError {
 }
 
 /// One function or range.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// Its name.
     pub name: String,
@@ -56,8 +60,7 @@ impl From<&Function> for Row {
             name: function.name.clone(),
             symbol: function.symbol.clone().filter(|symbol| *symbol != function.name),
             ranges: vec![(function.range.start, function.range.end)],
-            counts: Counts::new(),
-            extra: Extra::new(),
+            ..Self::default()
         }
     }
 }
@@ -90,7 +93,7 @@ pub struct Origin {
 }
 
 /// The counts of one program.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     /// See [`FORMAT`].
     pub format: u32,
@@ -121,6 +124,15 @@ pub struct Profile {
     pub other: Counts,
     /// The functions.
     pub rows: Vec<Row>,
+    /// The region of interest, if only that was counted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub region: Option<Region>,
+    /// Counts against time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Timeline>,
+    /// One for each of the program's dump markers: the counts since the last reset marker before it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dumps: Vec<Slice>,
     /// See [`Extra`].
     #[serde(flatten)]
     pub extra: Extra,

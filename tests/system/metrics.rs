@@ -1,0 +1,1 @@
+//! Metrics, and the groups of events that they need.

@@ -1,0 +1,1 @@
+//! Maps, listings and raw images.
