@@ -21,6 +21,7 @@
 //! ```
 #![warn(missing_docs)]
 
+pub mod checkup;
 pub mod device;
 pub mod files;
 pub mod flow;

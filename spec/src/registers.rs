@@ -197,6 +197,8 @@ constants! {
         CONSOLE_COUNT = 0x4;
         /// Read. For the trap at TRAP_PC: bit 7 if the tap knows its cause, bit 6 for an interrupt, and the cause below.
         TRAP_CAUSE = 0x5;
+        /// Read. 1 in a SoC that was generated for a simulator, whose clock keeps no time.
+        SIMULATED = 0x6;
         /// Write. 1 releases the CPU and timer from reset. 0 holds them, and clears STATUS and the console.
         RUN = 0x8;
         /// Write. The CPU's first address.

@@ -37,6 +37,11 @@ impl Library {
         self.modules.push((name.into(), text));
     }
 
+    /// Adds the module `name`, given its text from the port list on.
+    pub fn add_text(&mut self, name: &str, text: String) {
+        self.modules.push((name.into(), text));
+    }
+
     /// The name of the module with this `text`. A new one is named after `instance`.
     fn share(&mut self, instance: &str, text: String) -> String {
         if let Some((name, _)) = self.modules.iter().find(|(_, known)| *known == text) {

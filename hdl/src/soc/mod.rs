@@ -71,7 +71,7 @@ impl Soc {
             processor: Optional::standing_for(Some(processor)),
             memory: Memory::new(words),
             peripherals: Peripherals::default(),
-            supervisor: Supervisor::new(size),
+            supervisor: Supervisor::new(size, simulated),
             profiler: Core::new(&design.description()),
             link: Link::new(design, simulated),
             wait_states: Fixed::of(size.wait_states),

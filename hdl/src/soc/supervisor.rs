@@ -31,6 +31,7 @@ pub(super) struct Supervisor {
 
     console: Ram,
     ram_bytes: Fixed,
+    simulated: Fixed,
     /// The bits of STATUS that stay set.
     flags: Reg<9>,
     released: RegBit,
@@ -56,10 +57,11 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn new(size: design::Soc) -> Self {
+    pub fn new(size: design::Soc, simulated: bool) -> Self {
         Self {
             console: Ram::new(size.console_bytes as usize, 8),
             ram_bytes: Fixed::of(size.ram_kib * 1024),
+            simulated: Fixed::of(simulated),
             ..Self::default()
         }
     }
@@ -188,6 +190,8 @@ impl Logic for Supervisor {
                 self.register.next = self.trap_cause.val();
             } else if self.host_address.val() == soc_reg::CONSOLE_COUNT {
                 self.register.next = self.printed.val();
+            } else if self.host_address.val() == soc_reg::SIMULATED {
+                self.register.next = self.simulated.val();
             } else {
                 self.register.next = 0.into();
             }

@@ -4,6 +4,9 @@ use crate::board::Board;
 use crate::terminal::{Terminal, print};
 use anyhow::{Result, ensure};
 use statsmod::Description;
+use statsmod::checkup::{self, Finding};
+use statsmod::device::Device;
+use statsmod::plan::Engine;
 use statsmod::flow::{self, FlowError, Tool};
 use statsmod::report::printable;
 
@@ -20,11 +23,7 @@ fn finding(verdict: &str, subject: &str, detail: &str) -> Result<()> {
 impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
         if self.board.device.is_some() {
-            let device = self.board.open(terminal).await?;
-            terminal.settle();
-            finding("ok", "link", device.name())?;
-            describe(device.description())?;
-            return Ok(device.close().await?);
+            return examine(self.board.open(terminal).await?, terminal).await;
         }
         let mut missing = Vec::new();
         for tool in Tool::ALL {
@@ -32,12 +31,11 @@ impl Arguments {
                 Ok(version) => finding("ok", tool.name, &version)?,
                 Err(error) => {
                     let (verdict, detail) = match error {
-                        FlowError::Missing(_) => ("missing", format!("needed for {}: {}", tool.purpose, tool.install)),
+                        FlowError::Missing(_) => (if tool.optional { "optional" } else { "missing" }, format!("needed for {}: {}", tool.purpose, tool.install)),
                         broken => ("broken", broken.to_string()),
                     };
                     finding(verdict, tool.name, &detail)?;
-                    // Only LEON2's users need it.
-                    missing.extend((tool.name != Tool::SPARC_GCC.name).then_some(tool.name));
+                    missing.extend((!tool.optional).then_some(tool.name));
                 }
             }
         }
@@ -62,6 +60,26 @@ impl Arguments {
         ensure!(missing.is_empty(), "some commands will not work without {}; see above", missing.join(", "));
         Ok(())
     }
+}
+
+async fn examine(mut device: Device, terminal: &Terminal) -> Result<()> {
+    terminal.settle();
+    let board = device.description().clone();
+    describe(&board)?;
+    let mut failed = Vec::new();
+    let mut note = |subject: &'static str, Finding { passed, detail }| {
+        failed.extend((!passed).then_some(subject));
+        finding(if passed { "ok" } else { "FAILED" }, subject, &detail)
+    };
+    note("link", terminal.interruptible(checkup::link(&mut device)).await?)?;
+    note("clock", terminal.interruptible(checkup::clock(&mut device)).await?)?;
+    let engines = [board.table.map(|_| ("table test", Engine::Table)), board.pool.map(|_| ("pool test", Engine::Pool))];
+    for (subject, engine) in engines.into_iter().flatten() {
+        note(subject, terminal.interruptible(checkup::self_test(&mut device, engine)).await?)?;
+    }
+    device.close().await?;
+    ensure!(failed.is_empty(), "the board failed its checks of {}; see above", failed.join(", "));
+    Ok(())
 }
 
 fn describe(board: &Description) -> Result<()> {

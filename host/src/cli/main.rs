@@ -1,9 +1,11 @@
 //! The `statsmod` command. Results go to standard output, and all else to standard error.
 
 mod board;
+mod build;
 mod demo;
 mod doctor;
 mod generate;
+mod load;
 mod profile;
 mod report;
 mod sim;
@@ -28,9 +30,13 @@ enum Command {
     Symbols(symbols::Arguments),
     /// Write a design's Verilog and statsmod.h
     Generate(generate::Arguments),
+    /// Make a board's bitstream, or its Vivado project
+    Build(build::Arguments),
+    /// Send a bitstream to a board, through openFPGALoader
+    Load(load::Arguments),
     /// Run a simulated board that stays up
     Sim(sim::Arguments),
-    /// Show which tools and boards are found, and what to install
+    /// Show which tools are found and what to install, or with --device, test a board
     Doctor(doctor::Arguments),
 }
 
@@ -42,6 +48,8 @@ impl Command {
             Self::Report(arguments) => arguments.run(),
             Self::Symbols(arguments) => arguments.run(),
             Self::Generate(arguments) => arguments.run(terminal).await,
+            Self::Build(arguments) => arguments.run(terminal).await,
+            Self::Load(arguments) => arguments.run(terminal).await,
             Self::Sim(arguments) => arguments.run(terminal).await,
             Self::Doctor(arguments) => arguments.run(terminal).await,
         }

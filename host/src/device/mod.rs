@@ -90,6 +90,11 @@ impl Device {
         self.session.name()
     }
 
+    /// How many frames have been sent again since it was opened.
+    pub fn repeated_frames(&self) -> u64 {
+        self.session.repeated_frames()
+    }
+
     /// Gives the lease up. A device that is only dropped makes the next host wait two seconds.
     pub async fn close(self) -> Result<(), DeviceError> {
         Ok(self.session.release().await?)

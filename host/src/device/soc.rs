@@ -102,6 +102,11 @@ impl Device {
         })
     }
 
+    /// Whether the SoC was generated for a simulator.
+    pub async fn is_simulated(&mut self) -> Result<bool, DeviceError> {
+        Ok(self.session.read(&[(unit::SOC + soc_reg::SIMULATED, 1)]).await?[0] == 1)
+    }
+
     /// The offset of the next byte that will be printed.
     pub async fn console_end(&mut self) -> Result<u32, DeviceError> {
         Ok(self.session.read(&[(unit::SOC + soc_reg::CONSOLE_COUNT, 1)]).await?[0] as u32)

@@ -3,22 +3,26 @@
 //! Each tool runs in a scratch folder on files with fixed names, so no path or name of the user's
 //! reaches a script. What is slow to make is kept in [`cache_folder`].
 
+mod build;
 mod cache;
 mod cpu;
 mod design_file;
 mod firmware;
 mod generate;
+mod loader;
 mod model;
 mod pty;
 mod tools;
 mod training;
 mod yosys;
 
+pub use build::{BITSTREAM, BuildReport, Clock, Resource, board_sources, build, build_folder};
 pub use cache::cache_folder;
 pub use cpu::{CpuPackage, VEXRISCV};
 pub use design_file::{default_design, read_design};
 pub use firmware::{Linpack, build_firmware};
 pub use generate::generate;
+pub use loader::Loader;
 pub use model::{Model, SimOptions, verilate};
 pub use pty::PtyBoard;
 pub use tools::Tool;

@@ -21,6 +21,7 @@ pub struct Session {
     nonce: u32,
     sequence: u16,
     answered: bool,
+    repeated: u64,
 }
 
 /// A request on its way.
@@ -37,12 +38,17 @@ struct Flight {
 impl Session {
     /// Starts with no lease. Nothing is sent yet.
     pub fn new(link: Box<dyn Link>) -> Self {
-        Self { link, nonce: fastrand::u32(1..), sequence: 0, answered: false }
+        Self { link, nonce: fastrand::u32(1..), sequence: 0, answered: false, repeated: 0 }
     }
 
     /// The board, for messages.
     pub fn name(&self) -> &str {
         self.link.name()
+    }
+
+    /// How many frames have been sent again.
+    pub fn repeated_frames(&self) -> u64 {
+        self.repeated
     }
 
     /// Reads without the lease. Use it only before [`Session::claim`].
@@ -124,6 +130,7 @@ impl Session {
             let deadline = progress + patience * DEADLINE_PATIENCES;
             for position in due.drain(..) {
                 turn += 1;
+                self.repeated += u64::from(flights[position].turn != 0);
                 flights[position].turn = turn;
                 let sending = timeout_at(deadline, self.link.send(&flights[position].frame)).await;
                 sending.map_err(|_| self.silence())?.map_err(|error| self.lost(error))?;

@@ -100,6 +100,20 @@ impl Program {
         elf::parse(name, bytes)
     }
 
+    /// A program with no symbols that is loaded at `address` and starts there.
+    pub fn from_image(name: &str, isa: Isa, address: Address, bytes: Vec<u8>) -> Self {
+        Self {
+            name: name.into(),
+            isa,
+            instruction_align: 4,
+            entry: address,
+            footprint: vec![address..Address(address.0 + bytes.len() as u64)],
+            segments: vec![Segment { address, bytes }],
+            symbols: Vec::new(),
+            functions: Vec::new(),
+        }
+    }
+
     /// Takes the symbols of `other`, which must be an unstripped copy of this program.
     pub fn with_symbols_of(self, other: Self) -> Result<Self, ProgramError> {
         other.require_functions()?;

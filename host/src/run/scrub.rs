@@ -5,7 +5,8 @@ use crate::program::Segment;
 use statsmod_spec::Address;
 use statsmod_spec::description::Isa;
 use statsmod_spec::registers::memory_map;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use tokio::time::Instant;
 
 /// A scrub takes some thousands of clocks. One that hangs has still zeroed the registers.
 const LONGEST: Duration = Duration::from_secs(1);

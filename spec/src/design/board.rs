@@ -1,5 +1,9 @@
 //! The `[board]` section: the FPGA, and what surrounds it.
 
+pub use super::pll::Pll;
+
+use super::Design;
+use super::check::{Fault, within};
 use serde::Deserialize;
 
 /// The `[board]` section.
@@ -17,6 +21,11 @@ pub struct Board {
     /// The level of the `led` pin that lights it.
     #[serde(default)]
     pub led: Level,
+    /// The frequency of a clock for the Ethernet PHY. It adds the pins `eth_ref_clk` and `eth_reset_n`.
+    pub phy_clock_hz: Option<u64>,
+    /// More output pins, which are held high.
+    #[serde(default)]
+    pub high: Vec<String>,
     /// openFPGALoader's name for the board.
     pub loader: Option<String>,
     /// openFPGALoader's name for the cable, if the board has none of its own.
@@ -77,9 +86,39 @@ impl TryFrom<String> for Part {
     }
 }
 
+/// The nets of the board's top module, apart from those that start with `eth_` or `u_`.
+const TAKEN: [&str; 9] = ["oscillator", "button", "led", "uart_rx", "uart_tx", "clk", "rst", "locked", "beat"];
+
 impl Board {
-    /// A fault's key and message.
-    pub(super) fn check(&self, _design: &super::Design) -> Result<(), super::check::Fault> {
-        super::check::within("board.oscillator_hz", self.oscillator_hz, 10_000_000..=400_000_000)
+    /// The PLL for a design that has been checked.
+    pub fn pll(&self, clock_hz: u64) -> Pll {
+        Pll::nearest(&self.part, self.oscillator_hz, clock_hz).expect("the design has been checked").0
+    }
+
+    pub(super) fn check(&self, design: &Design) -> Result<(), Fault> {
+        if design.soc.is_none() {
+            return Err(("board", "needs a CPU in the reference SoC; add your own system to its own project".into()));
+        }
+        within("board.oscillator_hz", self.oscillator_hz, 8_000_000..=400_000_000)?;
+        match Pll::nearest(&self.part, self.oscillator_hz, design.clock_hz) {
+            None => return Err(("board.oscillator_hz", "is too slow for this part's PLL".into())),
+            Some((_, hz)) if hz != design.clock_hz => {
+                return Err(("clock_hz", format!("cannot be made by the board's PLL; the nearest is {hz}")));
+            }
+            Some(_) => {}
+        }
+        let halves = |hz: u64| hz <= self.oscillator_hz && self.oscillator_hz.checked_rem(2 * hz) == Some(0);
+        if !self.phy_clock_hz.is_none_or(halves) {
+            return Err(("board.phy_clock_hz", "must be the oscillator divided by an even number".into()));
+        }
+        for (position, pin) in self.high.iter().enumerate() {
+            let plain = pin.starts_with(|c: char| c.is_ascii_alphabetic())
+                && pin.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            let ours = TAKEN.contains(&pin.as_str()) || pin.starts_with("eth_") || pin.starts_with("u_");
+            if !plain || ours || self.high[..position].contains(pin) {
+                return Err(("board.high", format!("has {pin:?}; give a new name of letters, digits or `_`")));
+            }
+        }
+        Ok(())
     }
 }

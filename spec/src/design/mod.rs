@@ -6,6 +6,7 @@ mod check_cpu;
 mod cpu;
 mod error;
 mod expression;
+mod pll;
 mod wiring;
 
 pub use check::limits;
