@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each user needs a part")]
 
 pub mod bare;
+pub mod pins;
 
 use statsmod::flow::{self, Linpack};
 use statsmod::profile::Profile;

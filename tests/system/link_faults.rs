@@ -12,6 +12,7 @@ use statsmod_spec::frame::{Operation, Reply, Unstuffer, seal, stuff};
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::Mutex;
 
 /// What happens to a frame, in each direction. Each is a chance in 100.
@@ -200,6 +201,83 @@ fn a_board_that_is_reset_unplugged_or_taken_over_gives_an_error_and_no_counts() 
 }
 
 #[test]
+fn a_board_that_is_reset_while_its_program_runs_gives_an_error_and_no_counts() {
+    let desk = Desk::new();
+    desk.linpack(30);
+    let program = Program::read(&desk.path("linpack.elf")).unwrap();
+    block_on(async {
+        let (board, fresh) = (board().await, power_on(&SimOptions::default(), None).await);
+        let mut device = Device::open(through(&board, Weather::default())).await.unwrap();
+        let mut fresh = Some(fresh);
+        let mut reset = |progress| {
+            if matches!(progress, run::Progress::Running { elapsed, .. } if elapsed.0 > 0) && fresh.is_some() {
+                *board.try_lock().unwrap() = fresh.take().unwrap();
+            }
+        };
+        let options = run::Options::for_functions(program.functions().into());
+        let result = run::profile(&mut device, &program, &options, &mut reset, &Default::default()).await;
+        assert!(result.unwrap_err().to_string().contains("was reset"));
+    });
+}
+
+#[test]
+fn a_port_in_use_turns_a_second_host_away_and_unplugging_it_keeps_the_old_profile() {
+    let desk = Desk::new();
+    desk.compile("main.c", "#include \"console.h\"\nint main(void) { for (volatile int n = 0;; n++) if (n == 9) print(\"running\\n\"); }");
+    desk.write("out.json", "old");
+    let mut board = desk.serve("");
+    let mut host = desk.background("profile program.elf --device serial:board -o out.json");
+    host.wait_for(|| desk.read("background.log").contains("running\n"));
+    let refusal = desk.error("profile program.elf --device serial:board");
+    assert!(refusal.contains("no other program is using it") || refusal.contains("in use by another host"), "{refusal}");
+    assert!(host.0.try_wait().unwrap().is_none());
+
+    board.interrupt();
+    assert_eq!(host.0.wait().unwrap().code(), Some(1));
+    assert!(desk.read("background.log").contains("lost the connection to serial:board"), "{}", desk.read("background.log"));
+    assert_eq!(desk.read("out.json"), "old");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_silent_board_is_asked_a_few_times_and_given_up_at_the_deadline() {
+    let (ours, mut theirs) = tokio::io::duplex(1 << 20);
+    let began = tokio::time::Instant::now();
+    let opened = Device::open(Box::new(link::ByteStream::new("it".into(), Duration::from_millis(200), ours))).await;
+    assert!(matches!(opened, Err(DeviceError::Link(LinkError::Silent(_)))));
+    assert_eq!(began.elapsed().as_secs(), 3);
+    let (mut sent, mut unstuffer) = (Vec::new(), Unstuffer::default());
+    theirs.read_to_end(&mut sent).await.unwrap();
+    assert!((2..=15).contains(&sent.into_iter().filter_map(|byte| unstuffer.push(byte)).count()));
+}
+
+/// A USB adapter that passes bytes on only when its 16 ms timer runs out.
+#[test]
+fn an_adapters_latency_changes_nothing_and_makes_no_frame_look_lost() {
+    let (program, expected) = reference();
+    block_on(async {
+        let mut board = power_on(&SimOptions::default(), None).await;
+        let (ours, mut theirs) = tokio::io::duplex(1 << 16);
+        tokio::spawn(async move {
+            let (mut timer, mut held) = (tokio::time::interval(Duration::from_millis(16)), Vec::new());
+            let mut unstuffer = Unstuffer::default();
+            loop {
+                tokio::select! {
+                    _ = timer.tick() => theirs.write_all(&std::mem::take(&mut held)).await.unwrap(),
+                    reply = board.receive() => held.extend(stuff(&reply.unwrap())),
+                    Ok(byte) = theirs.read_u8() => if let Some(request) = unstuffer.push(byte) {
+                        board.send(&request).await.unwrap();
+                    },
+                }
+            }
+        });
+        let link = link::ByteStream::new("the board".into(), Duration::from_secs(10), ours);
+        let mut device = Device::open(Box::new(link)).await.unwrap();
+        assert_eq!(profile(&mut device, &program).await.unwrap(), expected);
+        assert_eq!(device.repeated_frames(), 0);
+    });
+}
+
+#[test]
 fn a_second_host_leaves_a_working_one_alone() {
     block_on(async {
         let board = board().await;
@@ -231,7 +309,6 @@ fn stale_bytes_and_a_dead_hosts_lease_change_nothing() {
 
 #[test]
 fn another_format_version_is_refused_before_anything_is_written() {
-    use tokio::io::AsyncWriteExt;
     let (ours, theirs) = tokio::io::duplex(1 << 16);
     let board = async {
         let (input, mut output) = tokio::io::split(theirs);

@@ -58,8 +58,25 @@ pub struct CoreStatus {
     pub last_pc: Address,
 }
 
+impl CoreStatus {
+    pub(super) const SPAN: (u32, usize) = (unit::CORE + core_reg::STATUS, 4);
+
+    pub(super) fn decode(words: &[u64]) -> Self {
+        let has = |bit: u32| words[0] & u64::from(bit) != 0;
+        let stops = [(status::AT_UNTIL, Stop::Until), (status::AT_LIMIT, Stop::Limit), (status::HALTED, Stop::Halted)];
+        Self {
+            armed: has(status::ARMED),
+            started: has(status::STARTED),
+            stop: stops.into_iter().find(|(bit, _)| has(*bit)).map(|(_, stop)| stop),
+            overflow: words[1],
+            elapsed: Cycles(words[2]),
+            last_pc: Address(words[3]),
+        }
+    }
+}
+
 impl Device {
-    async fn command(&mut self, command: u32) -> Result<(), DeviceError> {
+    pub(super) async fn command(&mut self, command: u32) -> Result<(), DeviceError> {
         Ok(self.session.write(&[(unit::CORE + core_reg::COMMAND, &[command])]).await?)
     }
 
@@ -103,17 +120,7 @@ impl Device {
 
     /// The core's state now.
     pub async fn core_status(&mut self) -> Result<CoreStatus, DeviceError> {
-        let words = self.session.read(&[(unit::CORE + core_reg::STATUS, 4)]).await?;
-        let has = |bit: u32| words[0] & u64::from(bit) != 0;
-        let stops = [(status::AT_UNTIL, Stop::Until), (status::AT_LIMIT, Stop::Limit), (status::HALTED, Stop::Halted)];
-        Ok(CoreStatus {
-            armed: has(status::ARMED),
-            started: has(status::STARTED),
-            stop: stops.into_iter().find(|(bit, _)| has(*bit)).map(|(_, stop)| stop),
-            overflow: words[1],
-            elapsed: Cycles(words[2]),
-            last_pc: Address(words[3]),
-        })
+        Ok(CoreStatus::decode(&self.session.read(&[CoreStatus::SPAN]).await?))
     }
 
     /// Puts `events` on the first lanes. It changes nothing on a core where every event has a lane.

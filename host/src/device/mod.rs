@@ -1,9 +1,11 @@
 //! A board whose lease we hold, as typed operations on its core and its SoC.
 
 mod core;
+mod read_out;
 mod soc;
 
 pub use self::core::{Binding, CoreStatus, Stop, Triggers};
+pub use read_out::{Counters, ReadOut};
 pub use soc::{Console, SocEnding, SocStatus};
 
 use crate::link::{Link, LinkError, Session};

@@ -35,6 +35,28 @@ pub struct SocStatus {
     pub stray: Option<Address>,
 }
 
+impl SocStatus {
+    pub(super) const SPAN: (u32, usize) = (unit::SOC + soc_reg::STATUS, 6);
+
+    pub(super) fn decode(words: &[u64]) -> Self {
+        let has = |bit: u32| words[0] & u64::from(bit) != 0;
+        let endings = [
+            (soc_status::EXITED, SocEnding::Exited(words[1] as i32)),
+            (soc_status::FAULTED, SocEnding::Faulted(words[1] as u32)),
+            (soc_status::LOST, SocEnding::Lost),
+            (soc_status::STUCK, SocEnding::Stuck),
+            (soc_status::DEAD, SocEnding::Dead),
+        ];
+        Self {
+            ending: endings.into_iter().find(|(bit, _)| has(*bit)).map(|(_, ending)| ending),
+            trap_pc: has(soc_status::TRAPPED).then_some(Address(words[2])),
+            trap_cause: (has(soc_status::TRAPPED) && words[5] & 0x80 != 0)
+                .then_some((words[5] as u32 & 0x40) << 25 | words[5] as u32 & 0x3f),
+            stray: has(soc_status::STRAYED).then_some(Address(words[3])),
+        }
+    }
+}
+
 /// What a program printed since the last call.
 #[derive(Debug, Default)]
 pub struct Console {
@@ -84,22 +106,7 @@ impl Device {
 
     /// The SoC's state now.
     pub async fn soc_status(&mut self) -> Result<SocStatus, DeviceError> {
-        let words = self.session.read(&[(unit::SOC + soc_reg::STATUS, 6)]).await?;
-        let has = |bit: u32| words[0] & u64::from(bit) != 0;
-        let endings = [
-            (soc_status::EXITED, SocEnding::Exited(words[1] as i32)),
-            (soc_status::FAULTED, SocEnding::Faulted(words[1] as u32)),
-            (soc_status::LOST, SocEnding::Lost),
-            (soc_status::STUCK, SocEnding::Stuck),
-            (soc_status::DEAD, SocEnding::Dead),
-        ];
-        Ok(SocStatus {
-            ending: endings.into_iter().find(|(bit, _)| has(*bit)).map(|(_, ending)| ending),
-            trap_pc: has(soc_status::TRAPPED).then_some(Address(words[2])),
-            trap_cause: (has(soc_status::TRAPPED) && words[5] & 0x80 != 0)
-                .then_some((words[5] as u32 & 0x40) << 25 | words[5] as u32 & 0x3f),
-            stray: has(soc_status::STRAYED).then_some(Address(words[3])),
-        })
+        Ok(SocStatus::decode(&self.session.read(&[SocStatus::SPAN]).await?))
     }
 
     /// Whether the SoC was generated for a simulator.

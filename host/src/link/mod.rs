@@ -21,6 +21,11 @@ pub trait Link: Send {
     /// How long a reply may take before its request is sent again.
     fn patience(&self) -> Duration;
 
+    /// The most requests that may await a reply at once. The size of the board's queue limits them too.
+    fn window(&self) -> usize {
+        32
+    }
+
     /// Sends one frame, checksum included.
     async fn send(&mut self, frame: &[u8]) -> io::Result<()>;
 

@@ -6,8 +6,6 @@ use statsmod_spec::registers::{link_reg, unit};
 use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout_at};
 
-/// The most requests that await a reply at once.
-const WINDOW_FRAMES: usize = 32;
 /// A holder that sends nothing for this long has gone away.
 const ABANDONED_AFTER: Duration = Duration::from_secs(2);
 /// The link is dead after this many times its patience with no progress.
@@ -118,12 +116,12 @@ impl Session {
                 reply: None,
             })
             .collect();
-        let patience = self.link.patience();
+        let (patience, window) = (self.link.patience(), self.link.window());
         let (mut oldest, mut sent, mut turn, mut backoff) = (0, 0, 0, 1);
         let mut progress = Instant::now();
         let mut due = Vec::new();
         while oldest < flights.len() {
-            while sent < flights.len() && fits(&flights[oldest..=sent]) {
+            while sent < flights.len() && sent - oldest < window && fits(&flights[oldest..=sent]) {
                 due.push(sent);
                 sent += 1;
             }
@@ -209,7 +207,7 @@ impl Session {
 
 /// Whether the board's inbox could hold all of these at once.
 fn fits(window: &[Flight]) -> bool {
-    window.len() <= WINDOW_FRAMES && window.iter().map(|flight| flight.frame.len()).sum::<usize>() < INBOX_BYTES
+    window.iter().map(|flight| flight.frame.len()).sum::<usize>() < INBOX_BYTES
 }
 
 fn bursts(address: u32, count: usize) -> impl Iterator<Item = (u32, u8)> {

@@ -36,6 +36,11 @@ impl<S: AsyncRead + AsyncWrite + Send + Unpin> Link for ByteStream<S> {
         self.patience
     }
 
+    /// A UART cannot send faster than the board takes bytes in.
+    fn window(&self) -> usize {
+        usize::MAX
+    }
+
     async fn send(&mut self, frame: &[u8]) -> io::Result<()> {
         self.stream.write_all(&stuff(frame)).await
     }

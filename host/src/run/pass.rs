@@ -1,7 +1,7 @@
 //! One pass: set up, run, wait, read out.
 
 use super::{Progress, scrub};
-use crate::device::{CoreStatus, Device, DeviceError, SocStatus, Triggers};
+use crate::device::{CoreStatus, Counters, Device, DeviceError, ReadOut, SocStatus, Triggers};
 use crate::plan::{Pass, Plan, Setup};
 use crate::program::Program;
 use statsmod_spec::EventId;
@@ -61,19 +61,21 @@ impl Runner<'_> {
         }
 
         self.wait(console).await?;
-        let status = self.device.core_status().await?;
-        let mut soc = None;
+        let counters = match &pass.setup {
+            Setup::Table { .. } => Counters::Table(rows),
+            Setup::Pool(bindings) => Counters::Pool(bindings.len()),
+        };
+        let ReadOut { status, soc, totals, counts } = self.device.read_out(counters).await?;
         if has_soc {
-            soc = Some(self.device.soc_status().await?);
             self.device.hold().await?;
         }
         let readings = match &pass.setup {
-            Setup::Table { pieces, .. } => (pieces.iter().zip(self.device.table_counts(rows).await?))
+            Setup::Table { pieces, .. } => (pieces.iter().zip(counts.chunks(totals.len())))
                 .flat_map(|(&piece, row)| {
-                    pass.lanes.iter().zip(row).map(move |(&event, count)| Reading { piece, event, count })
+                    pass.lanes.iter().zip(row).map(move |(&event, &count)| Reading { piece, event, count })
                 })
                 .collect(),
-            Setup::Pool(bindings) => (bindings.iter().zip(self.device.pool_counts(bindings.len()).await?))
+            Setup::Pool(bindings) => (bindings.iter().zip(counts))
                 .map(|(bound, count)| Reading {
                     piece: bound.range.map(|at| pass.group.start + at),
                     event: bound.event,
@@ -81,7 +83,7 @@ impl Runner<'_> {
                 })
                 .collect(),
         };
-        Ok(Some(Outcome { status, soc, totals: self.device.totals().await?, readings }))
+        Ok(Some(Outcome { status, soc, totals, readings }))
     }
 
     /// Relays the console from `offset`, if there is one. Returns with the core stopped.
