@@ -1,10 +1,12 @@
 //! The profiler beside a whole system of the user's, which is not edited.
 
 use crate::cpu::Hookup;
+use crate::ethernet::Pins;
 use crate::primitives::*;
 use crate::station::Station;
 use crate::tap::custom::CustomTap;
 use crate::tap::terms::Probe;
+use crate::{Target, emit};
 use statsmod_spec::Design;
 use statsmod_spec::design::{Cpu, Wiring};
 
@@ -17,6 +19,7 @@ pub(crate) struct Attach {
     uart_rx: InputBit,
     uart_tx: OutputBit,
     console_rx: InputBit,
+    eth: Optional<Pins>,
 
     tap: CustomTap,
     station: Station,
@@ -26,16 +29,18 @@ impl Attach {
     pub const MODULE: &str = "statsmod_attach";
 
     /// The block, and the top module that holds it and the system.
-    pub fn new(design: &Design, cpu: &Cpu, wiring: &Wiring) -> (Self, Hookup) {
+    pub fn new(design: &Design, cpu: &Cpu, wiring: &Wiring, target: Target) -> (Self, Hookup) {
         let probes = Probe::all(design, wiring);
         let block = Self {
             probe: probes.iter().map(|probe| Input::new(probe.width)).collect(),
             console_rx: InputBit::default().only_if(design.console.is_some()),
+            eth: Pins::of(design),
             tap: CustomTap::new(design, cpu, wiring, 0),
-            station: Station::new(design),
+            station: Station::new(design, target),
             ..Self::default()
         };
-        (block, Hookup::around_system(wiring, Self::MODULE, &probes).of_custom(cpu, &probes))
+        let pins: Vec<_> = emit::ports(&block).into_iter().filter(|port| port.name.starts_with("eth_")).collect();
+        (block, Hookup::around_system(wiring, Self::MODULE, &probes, &pins).of_custom(cpu, &probes))
     }
 }
 
@@ -57,6 +62,7 @@ impl Logic for Attach {
         self.station.halt.next = false;
         self.station.uart_rx.next = self.uart_rx.val();
         self.station.console_rx.next = self.console_rx.val();
+        Bundles::join(&mut self.eth, &mut self.station.eth);
         self.uart_tx.next = self.station.uart_tx.val();
     }
 }

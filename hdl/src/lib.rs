@@ -17,6 +17,7 @@ mod bus;
 mod core;
 mod cpu;
 mod emit;
+mod ethernet;
 mod leon2;
 mod link;
 pub mod parts;
@@ -28,15 +29,17 @@ mod tap;
 pub use cpu::{Hookup, Reach};
 
 use emit::Library;
-use statsmod_spec::design::{CpuKind, Wiring};
+use statsmod_spec::design::{CpuKind, Ethernet, Wiring};
 use statsmod_spec::registers::FORMAT_VERSION;
 use statsmod_spec::{Description, Design};
 
 /// Where the hardware will run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
-    /// An FPGA.
+    /// An FPGA, in Verilog that any tool reads.
     Board,
+    /// The FPGA that `[board]` names. RGMII's pins go through its vendor's cells.
+    Bitstream,
     /// A simulator. The SoC gains ports that pass the link's bytes whole and show the CPU's bus.
     Simulator,
 }
@@ -80,26 +83,29 @@ pub fn generate_wired(design: &Design, wiring: &Wiring, target: Target) -> Hardw
     let mut files = vec![file("statsmod", &core::Core::new(&description), about_core(&description))];
     let (mut top, mut hookup) = ("statsmod", None);
     let uart = design.uart.map(|uart| format!("The UART runs at {} baud from {} Hz.", uart.baud, design.clock_hz));
-    if let (Some(cpu), Some(size), Some(uart)) = (&design.cpu, design.soc, &uart) {
+    let links: Vec<String> = uart.into_iter().chain(design.ethernet.iter().flat_map(about_ethernet)).collect();
+    let with_links = |about: &str| [vec![about.into()], links.clone()].concat();
+    if let (Some(cpu), Some(size)) = (&design.cpu, design.soc) {
         let (processor, reach) = cpu::build(design, cpu, wiring);
         (top, hookup) = ("statsmod_soc", Some(reach));
         let about = "`statsmod_soc` is the reference SoC. It needs statsmod.v and statsmod_cpu.v.";
-        let soc = soc::Soc::new(design, size, processor, target == Target::Simulator);
-        files.push(file(top, &soc, vec![about.into(), uart.clone()]));
+        let soc = soc::Soc::new(design, size, processor, target);
+        files.push(file(top, &soc, with_links(about)));
     } else if let Some(cpu) = design.cpu.as_ref().filter(|cpu| cpu.kind == CpuKind::Custom) {
-        let (block, around) = attach::Attach::new(design, cpu, wiring);
+        let (block, around) = attach::Attach::new(design, cpu, wiring, target);
         let about = "`statsmod_attach` is the tap, the core and the link, for statsmod_top.v. It needs statsmod.v.";
-        files.push(file(attach::Attach::MODULE, &block, [about.into()].into_iter().chain(uart).collect()));
+        files.push(file(attach::Attach::MODULE, &block, with_links(about)));
         (top, hookup) = (around.module, Some(around));
     } else if design.cpu.as_ref().is_some_and(|cpu| cpu.kind == CpuKind::Leon2) {
         top = leon2::Profiler::MODULE;
         let about = "`statsmod_leon2` is the tap, the core and the link, for statsmod_proc.vhd. It needs statsmod.v.";
-        files.push(file(top, &leon2::Profiler::new(design), [about.into()].into_iter().chain(uart).collect()));
-        files.push(leon2::wrapper(&heading(&description)));
-    } else if uart.is_some() || design.core.bus.is_some() {
+        let profiler = leon2::Profiler::new(design, target);
+        files.push(file(top, &profiler, with_links(about)));
+        files.push(leon2::wrapper(&profiler, &heading(&description)));
+    } else if !links.is_empty() || design.core.bus.is_some() {
         top = "statsmod_station";
         let about = "`statsmod_station` is the core with its link, its bus slave, or both. It needs statsmod.v.";
-        files.push(file(top, &station::Station::new(design), [about.into()].into_iter().chain(uart).collect()));
+        files.push(file(top, &station::Station::new(design, target), with_links(about)));
     }
     Hardware { files, top, cpu: hookup }
 }
@@ -113,6 +119,13 @@ fn heading(design: &Description) -> Vec<String> {
         ),
         "SPDX-License-Identifier: MIT OR Apache-2.0".into(),
         String::new(),
+    ]
+}
+
+fn about_ethernet(ethernet: &Ethernet) -> [String; 2] {
+    [
+        format!("It answers at {}:{} through the PHY on the ports eth_*.", ethernet.ip, ethernet.port),
+        "The PHY's clocks are the exception to what follows. They cross at the registers named crossing_*.".into(),
     ]
 }
 

@@ -1,8 +1,10 @@
 //! The core for a system that the user builds and loads: with its own link, a slave port for the
 //! user's CPU, or both.
 
+use crate::Target;
 use crate::bus::{Apb, Axi, Shared, Slave, Wishbone};
 use crate::core::Core;
+use crate::ethernet::Pins;
 use crate::link::{Link, PassThrough};
 use crate::primitives::*;
 use statsmod_spec::Design;
@@ -21,6 +23,7 @@ pub(crate) struct Station {
     pub uart_tx: OutputBit,
     /// The line on which the user's own UART sends.
     pub console_rx: InputBit,
+    pub eth: Optional<Pins>,
     pub apb: Optional<Apb>,
     pub wb: Optional<Wishbone>,
     pub axi: Optional<Axi>,
@@ -35,19 +38,21 @@ pub(crate) struct Station {
 }
 
 impl Station {
-    pub fn new(design: &Design) -> Self {
+    pub fn new(design: &Design, target: Target) -> Self {
         let (description, bus) = (design.description(), design.core.bus);
+        let linked = design.uart.is_some() || design.ethernet.is_some();
         Self {
             context_id: Input::new(description.context_bits),
             events: Input::new(description.events.len()),
             uart_rx: InputBit::default().only_if(design.uart.is_some()),
             uart_tx: OutputBit::default().only_if(design.uart.is_some()),
             console_rx: InputBit::default().only_if(design.console.is_some()),
+            eth: Pins::of(design),
             apb: Optional::new((bus == Some(SlaveBus::Apb)).then(Apb::default)),
             wb: Optional::new((bus == Some(SlaveBus::Wishbone)).then(Wishbone::default)),
             axi: Optional::new((bus == Some(SlaveBus::Axi4Lite)).then(Axi::default)),
             profiler: Core::new(&description),
-            link: Optional::new(design.uart.map(|_| Link::new(design, false))),
+            link: Optional::new(linked.then(|| Link::new(design, target, false))),
             console: Optional::new(design.console.map(|console| PassThrough::new(console, design.clock_hz))),
             slave: Optional::new(bus.map(Slave::new)),
             ..Self::default()
@@ -65,6 +70,7 @@ impl Logic for Station {
         self.profiler.halt.next = self.halt.val();
         self.link.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.link.uart_tx.val();
+        Bundles::join(&mut self.eth, &mut self.link.eth);
         Bundles::join(&mut self.apb, &mut self.slave.apb);
         Bundles::join(&mut self.wb, &mut self.slave.wb);
         Bundles::join(&mut self.axi, &mut self.slave.axi);

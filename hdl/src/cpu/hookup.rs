@@ -41,6 +41,10 @@ pub(super) fn literal(value: u64, width: usize) -> String {
     format!("{width}'d{}", value & ones(width))
 }
 
+fn declare(port: &emit::Port) -> String {
+    format!("{} wire [{}:0] {}", if port.is_input { "input" } else { "output" }, port.width - 1, port.name)
+}
+
 impl Hookup {
     /// The name of the module around a CPU.
     pub const MODULE: &str = "statsmod_cpu";
@@ -62,9 +66,6 @@ impl Hookup {
             let width = ports.iter().find(|port| port.name == name).expect("every probe has a port").width;
             (name, Probe { path, whole: width, lowest: 0, width })
         };
-        let declare = |port: &emit::Port| {
-            format!("{} wire [{}:0] {}", if port.is_input { "input" } else { "output" }, port.width - 1, port.name)
-        };
         Self {
             module: Self::MODULE,
             top: top.into(),
@@ -75,8 +76,8 @@ impl Hookup {
         }
     }
 
-    /// It has the system's own ports and our UART's, and holds the module `profiler` as well.
-    pub(crate) fn around_system(wiring: &Wiring, profiler: &str, probes: &[Probe]) -> Self {
+    /// It has the system's own ports, our UART's and the PHY's `pins`, and holds the module `profiler` as well.
+    pub(crate) fn around_system(wiring: &Wiring, profiler: &str, probes: &[Probe], pins: &[emit::Port]) -> Self {
         let (mut ports, mut connections) = (Vec::new(), Vec::new());
         let mut body = String::from("  reg statsmod_awake = 1'b0;\n");
         let mut ours = vec![".rst(!statsmod_awake), .uart_rx(statsmod_rx), .uart_tx(statsmod_tx)".to_owned()];
@@ -108,6 +109,16 @@ impl Hookup {
             connections.push((name.clone(), name));
         }
         ports.extend(["input wire statsmod_rx".into(), "output wire statsmod_tx".into()]);
+        // A system with Ethernet of its own may have taken the plain names.
+        let prefix = if pins.iter().any(|pin| wiring.survey.get(&pin.name).is_some_and(|own| own.port.is_some())) {
+            "statsmod_"
+        } else {
+            ""
+        };
+        for pin in pins {
+            ports.push(declare(&emit::Port { name: format!("{prefix}{}", pin.name), ..*pin }));
+            ours.push(format!(".{0}({prefix}{0})", pin.name));
+        }
         for (at, probe) in probes.iter().enumerate() {
             let _ = writeln!(body, "  wire [{}:0] statsmod_probe_{at};", probe.width - 1);
             ours.push(format!(".probe_{at}(statsmod_probe_{at})"));

@@ -2,26 +2,45 @@
 
 pub(crate) mod boot;
 
-use crate::File;
+use crate::ethernet::Pins;
 use crate::primitives::*;
 use crate::station::Station;
 use crate::tap::leon2::{Signals, Tap};
+use crate::{File, Target, emit};
 use statsmod_spec::Design;
 
-/// `statsmod_proc.vhd`, under a comment of the given lines.
-pub(crate) fn wrapper(heading: &[String]) -> File {
+/// `statsmod_proc.vhd` for `profiler`, under a comment of the given lines.
+pub(crate) fn wrapper(profiler: &Profiler, heading: &[String]) -> File {
     let comment: String = heading.iter().map(|line| format!("-- {line}").trim_end().to_owned() + "\n").collect();
-    File { name: "statsmod_proc.vhd".into(), text: comment + include_str!("statsmod_proc.vhd") }
+    let (mut declared, mut connected) = (Vec::new(), Vec::new());
+    for pin in emit::ports(profiler).iter().filter(|port| port.name.starts_with("eth_")) {
+        let (name, direction) = (&pin.name, if pin.is_input { "in " } else { "out" });
+        let vector = if pin.width > 1 { format!("_vector({} downto 0)", pin.width - 1) } else { String::new() };
+        declared.push(format!("{name:<15} : {direction} std_logic{vector};"));
+        connected.push(format!("{name:<15} => {name},"));
+    }
+    // The PHY's pins take the place of each of these comments, at its indent.
+    let expand = |line: &str| {
+        let (indent, lines) = match line.split_once("-- PHY ") {
+            Some((indent, "ports")) => (indent, declared.as_slice()),
+            Some((indent, "connections")) => (indent, connected.as_slice()),
+            _ => return format!("{line}\n"),
+        };
+        lines.iter().map(|line| format!("{indent}{line}\n")).collect()
+    };
+    let text: String = include_str!("statsmod_proc.vhd").lines().map(expand).collect();
+    File { name: "statsmod_proc.vhd".into(), text: comment + &text }
 }
 
-/// Its ports are the same in every design, because the wrapper declares them too. Without a bus
-/// slave `prdata` reads 0.
+/// But for the PHY's pins, its ports are the same in every design, because the wrapper declares them
+/// too. Without a bus slave `prdata` reads 0.
 #[derive(LogicBlock, Default)]
 pub(crate) struct Profiler {
     cpu: Signals<{ role::INPUT }>,
     uart_rx: InputBit,
     uart_tx: OutputBit,
     console_rx: InputBit,
+    eth: Optional<Pins>,
     psel: InputBit,
     penable: InputBit,
     pwrite: InputBit,
@@ -36,8 +55,8 @@ pub(crate) struct Profiler {
 impl Profiler {
     pub const MODULE: &str = "statsmod_leon2";
 
-    pub fn new(design: &Design) -> Self {
-        Self { tap: Tap::new(), station: Station::new(design), ..Self::default() }
+    pub fn new(design: &Design, target: Target) -> Self {
+        Self { eth: Pins::of(design), tap: Tap::new(), station: Station::new(design, target), ..Self::default() }
     }
 }
 
@@ -54,6 +73,7 @@ impl Logic for Profiler {
         self.station.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.station.uart_tx.val();
         self.station.console_rx.next = self.console_rx.val();
+        Bundles::join(&mut self.eth, &mut self.station.eth);
         self.station.apb.psel.next = self.psel.val();
         self.station.apb.penable.next = self.penable.val();
         self.station.apb.pwrite.next = self.pwrite.val();

@@ -7,7 +7,7 @@ const POLYNOMIAL: u32 = 0xedb8_8320;
 const RESIDUE: u32 = 0xdebb_20e3;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct Crc {
+pub(crate) struct Crc {
     pub restart: InputBit,
     pub valid: InputBit,
     pub data: Input<8>,

@@ -1,9 +1,9 @@
 //! The link: frames in from the host, register accesses out.
 //!
 //! ```text
-//! UART -> Unstuffer -> Inbox -> Engine -> Sealer -> Stuffer -> UART
-//!                                 |
-//!                            register bus
+//! UART -> Unstuffer -> Inbox -+-> Engine -> Sealer -+-> Stuffer -> UART
+//!                    Network -+     |               +-> Network
+//!                              register bus
 //! ```
 //!
 //! A stream moves one item in a clock in which `valid` and `ready` are both high. An item is a byte,
@@ -17,8 +17,11 @@ mod sealer;
 mod stuffing;
 mod uart;
 
+pub(crate) use crc::Crc;
 pub(crate) use pass_through::PassThrough;
 
+use crate::Target;
+use crate::ethernet::{Network, Pins};
 use crate::primitives::*;
 use engine::Engine;
 use inbox::Inbox;
@@ -52,32 +55,44 @@ pub(crate) struct Shortcut {
 }
 bundle!(Shortcut);
 
+/// With both a UART and Ethernet, the two take turns, and a reply goes the way that its request came.
 #[derive(LogicBlock, Default)]
 pub(crate) struct Link {
     pub uart_rx: InputBit,
     pub uart_tx: OutputBit,
+    pub eth: Optional<Pins>,
     pub bus: RegisterMaster,
     pub shortcut: Optional<Shortcut>,
 
-    receiver: Receiver,
-    unstuffer: Unstuffer,
-    inbox: Inbox,
+    receiver: Optional<Receiver>,
+    unstuffer: Optional<Unstuffer>,
+    inbox: Optional<Inbox>,
     engine: Engine,
     sealer: Sealer,
-    stuffer: Stuffer,
-    transmitter: Transmitter,
+    stuffer: Optional<Stuffer>,
+    transmitter: Optional<Transmitter>,
+    network: Optional<Network>,
+    /// It is the network's turn.
+    networked: RegBit,
+    /// The engine has begun a request, and its reply has not ended.
+    engaged: RegBit,
 }
 
 impl Link {
-    pub fn new(design: &Design, shortcut: bool) -> Self {
-        let clocks_per_bit = design.uart.unwrap_or_default().clocks_per_bit(design.clock_hz);
+    pub fn new(design: &Design, target: Target, shortcut: bool) -> Self {
+        let clocks_per_bit = design.uart.map(|uart| uart.clocks_per_bit(design.clock_hz));
         Self {
             shortcut: Optional::new(shortcut.then(Shortcut::default)),
-            receiver: Receiver::new(clocks_per_bit),
-            inbox: Inbox::new(),
+            eth: Pins::of(design),
+            receiver: Optional::new(clocks_per_bit.map(Receiver::new)),
+            unstuffer: Optional::new(design.uart.map(|_| Unstuffer::default())),
+            inbox: Optional::new(design.uart.map(|_| Inbox::new())),
             sealer: Sealer::new(),
-            stuffer: Stuffer::new(),
-            transmitter: Transmitter::new(clocks_per_bit),
+            stuffer: Optional::new(design.uart.map(|_| Stuffer::new())),
+            transmitter: Optional::new(clocks_per_bit.map(Transmitter::new)),
+            network: Optional::new(design.ethernet.map(|ethernet| Network::new(design, ethernet, target))),
+            networked: RegBit::default().only_if(design.ethernet.is_some()),
+            engaged: RegBit::default().only_if(design.ethernet.is_some()),
             ..Self::default()
         }
     }
@@ -98,20 +113,39 @@ impl Logic for Link {
         self.inbox.in_ends.next = self.unstuffer.ends.val();
         self.inbox.in_data.next = self.unstuffer.data.val();
 
-        self.engine.in_valid.next = self.inbox.valid.val();
-        self.engine.in_ends.next = self.inbox.ends.val();
-        self.engine.in_data.next = self.inbox.data.val();
-        self.inbox.ready.next = self.engine.in_ready.val();
+        Bundles::join(&mut self.eth, &mut self.network.eth);
+        if self.networked.val() {
+            self.engine.in_valid.next = self.network.valid.val();
+            self.engine.in_ends.next = self.network.ends.val();
+            self.engine.in_data.next = self.network.data.val();
+        } else {
+            self.engine.in_valid.next = self.inbox.valid.val();
+            self.engine.in_ends.next = self.inbox.ends.val();
+            self.engine.in_data.next = self.inbox.data.val();
+        }
+        self.inbox.ready.next = self.engine.in_ready.val() && !self.networked.val();
+        self.network.ready.next = self.engine.in_ready.val() && self.networked.val();
+        if self.sealer.valid.val() && self.sealer.ends.val() && self.sealer.ready.val() {
+            self.engaged.next = false;
+            self.networked.next = !self.networked.val();
+        } else if self.engine.in_valid.val() {
+            self.engaged.next = true;
+        } else if !self.engaged.val() {
+            self.networked.next = self.network.valid.val();
+        }
         Bundles::join(&mut self.bus, &mut self.engine.bus);
 
         self.sealer.in_valid.next = self.engine.valid.val();
         self.sealer.in_ends.next = self.engine.ends.val();
         self.sealer.in_data.next = self.engine.data.val();
         self.engine.ready.next = self.sealer.in_ready.val();
-        self.stuffer.in_valid.next = self.sealer.valid.val();
+        self.stuffer.in_valid.next = self.sealer.valid.val() && !self.networked.val();
         self.stuffer.in_ends.next = self.sealer.ends.val();
         self.stuffer.in_data.next = self.sealer.data.val();
-        self.sealer.ready.next = self.stuffer.in_ready.val();
+        self.network.in_valid.next = self.sealer.valid.val() && self.networked.val();
+        self.network.in_ends.next = self.sealer.ends.val();
+        self.network.in_data.next = self.sealer.data.val();
+        self.sealer.ready.next = self.stuffer.in_ready.val() || self.networked.val();
 
         self.transmitter.valid.next = self.stuffer.valid.val() && !self.shortcut.used.val();
         self.transmitter.data.next = self.stuffer.data.val();

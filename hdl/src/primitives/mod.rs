@@ -10,12 +10,16 @@
 //!   A net named `x_clk` or `x_rst` takes their place for the sub-block `x`.
 
 mod compose;
+mod crossing;
+mod ddr;
 mod delay;
 mod net;
 mod ram;
 mod word;
 
 pub(crate) use compose::{Bundles, Optional, bundle};
+pub(crate) use crossing::{DualClockRam, GrayCounter, ResetBridge, Synchroniser};
+pub(crate) use ddr::{Cells, DdrInput, DdrOutput};
 pub(crate) use delay::Delay;
 pub(crate) use net::*;
 pub(crate) use ram::Ram;

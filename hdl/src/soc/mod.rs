@@ -7,8 +7,10 @@ mod memory;
 mod peripherals;
 mod supervisor;
 
+use crate::Target;
 use crate::core::Core;
 use crate::cpu::Socket;
+use crate::ethernet::Pins;
 use crate::link::{Link, Shortcut};
 use crate::primitives::*;
 use memory::Memory;
@@ -36,6 +38,7 @@ bundle!(Monitor);
 pub(crate) struct Soc {
     uart_rx: InputBit,
     uart_tx: OutputBit,
+    eth: Optional<Pins>,
     shortcut: Optional<Shortcut>,
     monitor: Optional<Monitor>,
     /// A simulator may leave edges of `clk` out of this while the link is idle.
@@ -62,9 +65,11 @@ pub(crate) struct Soc {
 }
 
 impl Soc {
-    pub fn new(design: &Design, size: design::Soc, processor: Box<dyn Block>, simulated: bool) -> Self {
+    pub fn new(design: &Design, size: design::Soc, processor: Box<dyn Block>, target: Target) -> Self {
+        let simulated = target == Target::Simulator;
         let words = size.ram_kib * 256;
         Self {
+            eth: Pins::of(design),
             shortcut: Optional::new(simulated.then(Shortcut::default)),
             monitor: Optional::new(simulated.then(Monitor::default)),
             link_clk: InputBit::default().only_if(simulated),
@@ -73,7 +78,7 @@ impl Soc {
             peripherals: Peripherals::default(),
             supervisor: Supervisor::new(size, simulated),
             profiler: Core::new(&design.description()),
-            link: Link::new(design, simulated),
+            link: Link::new(design, target, simulated),
             wait_states: Fixed::of(size.wait_states),
             ram_words: Fixed::of(words),
             waited: Pipe::new(value_bits(size.wait_states as u64)),
@@ -142,6 +147,7 @@ impl Logic for Soc {
         // The host's bus.
         self.link.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.link.uart_tx.val();
+        Bundles::join(&mut self.eth, &mut self.link.eth);
         self.unit.next = self.link.bus.address.val() >> 24 << 24;
         Bundles::join(&mut self.profiler.bus, &mut self.link.bus);
         self.profiler.bus.start.next = self.link.bus.start.val() && self.unit.val() == unit::CORE;

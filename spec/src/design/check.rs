@@ -55,6 +55,7 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
     if let Some(uart) = design.uart {
         check_baud("uart.baud", uart.baud, design.clock_hz)?;
     }
+    design.ethernet.iter().try_for_each(|ethernet| ethernet.check(design))?;
     if let Some(console) = design.console {
         if design.soc.is_some() {
             return Err(("console", "is for your own system; the reference SoC has its console in [soc]".into()));

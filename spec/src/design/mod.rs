@@ -5,6 +5,7 @@ mod check;
 mod check_cpu;
 mod cpu;
 mod error;
+mod ethernet;
 mod expression;
 mod pll;
 mod wiring;
@@ -12,6 +13,7 @@ mod wiring;
 pub use check::limits;
 pub use cpu::{Cpu, CpuKind, MasterBus, Source};
 pub use error::DesignError;
+pub use ethernet::{Ethernet, MacAddress, Phy};
 pub use expression::{Expression, Operator};
 pub use wiring::{Direction, Purpose, RVFI, Signal, Survey, Wiring};
 
@@ -39,6 +41,8 @@ pub struct Design {
     pub pool: Option<Pool>,
     /// The serial link. A design with a CPU always has one.
     pub uart: Option<Uart>,
+    /// The link over UDP.
+    pub ethernet: Option<Ethernet>,
     /// The CPU. Without one the design is a core for the user to wire up.
     pub cpu: Option<Cpu>,
     /// The reference SoC. It is there whenever [`Cpu::has_soc`].

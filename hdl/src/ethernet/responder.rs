@@ -1,0 +1,176 @@
+//! Answers the frames in the ring, one at a time.
+
+use super::header::Header;
+use super::inbound::Arrived;
+use super::inspector::Inspector;
+use super::outbound::Leaving;
+use crate::primitives::*;
+use statsmod_spec::design::Ethernet;
+
+#[derive(LogicState, Clone, Copy, Debug, PartialEq)]
+enum Job {
+    Idle,
+    Inspect,
+    Judge,
+    Fetch,
+    Echo,
+    Ask,
+    Listen,
+    Measure,
+    Pad,
+    Address,
+    Discard,
+}
+
+impl Narrow for Job {}
+
+/// It checks a whole frame before it acts on any of it. A reply's data starts at offset 42 and is
+/// written before its headers, which need the length.
+#[derive(LogicBlock, Default)]
+pub(super) struct Responder {
+    pub arrived: Arrived,
+    pub leaving: Leaving,
+    pub valid: OutputBit,
+    pub ends: OutputBit,
+    pub data: Output<8>,
+    pub ready: InputBit,
+    pub in_valid: InputBit,
+    pub in_ends: InputBit,
+    pub in_data: Input<8>,
+
+    inspector: Inspector,
+    header: Header,
+
+    job: RegOf<Job>,
+    /// An offset in the request, in the reply, or in both.
+    at: Pipe<11>,
+    fetched: PipeBit,
+    request_length: Pipe<11>,
+    reply_length: Pipe<11>,
+    last: PipeBit,
+    /// The reply has outgrown a frame. Only a request for more words than the protocol allows can do that.
+    overlong: WireBit,
+}
+
+impl Responder {
+    pub fn new(ethernet: Ethernet) -> Self {
+        Self { inspector: Inspector::new(ethernet), header: Header::new(ethernet), ..Self::default() }
+    }
+}
+
+impl Logic for Responder {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.fetched.next = self.job.val() == Job::Inspect;
+        self.inspector.restart.next = self.job.val() == Job::Idle;
+        self.inspector.valid.next =
+            self.job.val() == Job::Inspect && self.fetched.val() && !self.arrived.entry.val().get_bit(8);
+        self.inspector.data.next = self.arrived.entry.val();
+        self.header.run.next = self.job.val() == Job::Address;
+        self.header.arp.next = self.inspector.arp.val();
+        self.header.ping.next = self.inspector.ping.val();
+        self.header.ping_checksum.next = self.inspector.ping_checksum.val();
+        self.header.length.next = self.reply_length.val();
+        self.header.fetched.next = self.arrived.entry.val();
+        self.valid.next = self.job.val() == Job::Ask;
+        self.ends.next = self.last.val();
+        self.data.next = self.arrived.entry.val();
+        self.overlong.next = self.at.val() == 1515;
+        self.arrived.offset.next = self.at.val();
+        self.arrived.discard.next = self.job.val() == Job::Discard;
+        self.leaving.write.next = false;
+        self.leaving.address.next = self.at.val();
+        self.leaving.entry.next = 0.into();
+        self.leaving.send.next = false;
+
+        match self.job.val() {
+            Job::Idle => {
+                self.at.next = 0.into();
+                if self.arrived.waiting.val() {
+                    self.job.next = Job::Inspect;
+                }
+            }
+            Job::Inspect => {
+                self.at.next = self.at.val() + 1;
+                self.request_length.next = self.at.val();
+                if self.fetched.val() && self.arrived.entry.val().get_bit(8) {
+                    self.job.next = Job::Judge;
+                }
+            }
+            Job::Judge => {
+                self.at.next = 42.into();
+                if !self.inspector.arp.val() && !self.inspector.ping.val() && !self.inspector.request.val() {
+                    self.job.next = Job::Discard;
+                } else if self.leaving.free.val() && self.inspector.arp.val() {
+                    self.job.next = Job::Measure;
+                } else if self.leaving.free.val() {
+                    self.job.next = Job::Fetch;
+                }
+            }
+            Job::Fetch => {
+                self.last.next = self.at.val() + 4 == self.inspector.packet_end.val();
+                if self.inspector.request.val() {
+                    self.job.next = Job::Ask;
+                } else if self.at.val() == self.inspector.packet_end.val() {
+                    self.job.next = Job::Measure;
+                } else {
+                    self.job.next = Job::Echo;
+                }
+            }
+            Job::Echo => {
+                self.leaving.write.next = true;
+                self.leaving.entry.next = self.arrived.entry.val().get_bits::<8>(0);
+                self.at.next = self.at.val() + 1;
+                self.job.next = Job::Fetch;
+            }
+            Job::Ask => {
+                if self.ready.val() && self.last.val() {
+                    self.at.next = 42.into();
+                    self.job.next = Job::Listen;
+                } else if self.ready.val() {
+                    self.at.next = self.at.val() + 1;
+                    self.job.next = Job::Fetch;
+                }
+            }
+            Job::Listen => {
+                self.leaving.write.next = self.in_valid.val();
+                self.leaving.entry.next = self.in_data.val();
+                if self.in_valid.val() && self.in_ends.val() {
+                    self.job.next = Job::Measure;
+                } else if self.in_valid.val() && !self.overlong.val() {
+                    self.at.next = self.at.val() + 1;
+                }
+            }
+            Job::Measure => {
+                self.reply_length.next = self.at.val();
+                if self.overlong.val() {
+                    self.job.next = Job::Discard;
+                } else {
+                    self.job.next = Job::Pad;
+                }
+            }
+            Job::Pad => {
+                self.leaving.write.next = true;
+                self.at.next = self.at.val() + 1;
+                if self.at.val() >= 60 {
+                    self.leaving.entry.next = 0x100.into();
+                    self.job.next = Job::Address;
+                }
+            }
+            Job::Address => {
+                self.arrived.offset.next = self.header.offset.val();
+                self.leaving.write.next = self.header.write.val();
+                self.leaving.address.next = self.header.address.val();
+                self.leaving.entry.next = self.header.data.val();
+                self.leaving.send.next = self.header.done.val();
+                if self.header.done.val() {
+                    self.job.next = Job::Discard;
+                }
+            }
+            Job::Discard => {
+                self.arrived.offset.next = self.request_length.val();
+                self.job.next = Job::Idle;
+            }
+        }
+    }
+}
