@@ -132,15 +132,15 @@ fn spinner(device: &Device) -> Program {
 /// The count of trips goes through memory, so a fault there shows too.
 fn counted_loop(entry: Address) -> (Program, Function) {
     let words: [u32; 9] = [
-        0x0000_0297,                                 // auipc t0, 0
-        0x0000_0313 | (TRIPS as u32) << 20,          // li t1, TRIPS
+        0x0000_0297,                                  // auipc t0, 0
+        0x0000_0313 | (TRIPS as u32) << 20,           // li t1, TRIPS
         0x0000_03b7 | memory_map::EXIT & 0xffff_f000, // lui t2, the peripherals
-        0x0462_a023,                                 // 1: sw t1, 64(t0)
-        0x0402_ae03,                                 // lw t3, 64(t0)
-        0xfffe_0313,                                 // addi t1, t3, -1
-        0xfe03_1ae3,                                 // bnez t1, 1b
-        0x1003_a223,                                 // sw zero, EXIT(t2)
-        0x0000_006f,                                 // j .
+        0x0462_a023,                                  // 1: sw t1, 64(t0)
+        0x0402_ae03,                                  // lw t3, 64(t0)
+        0xfffe_0313,                                  // addi t1, t3, -1
+        0xfe03_1ae3,                                  // bnez t1, 1b
+        0x1003_a223,                                  // sw zero, EXIT(t2)
+        0x0000_006f,                                  // j .
     ];
     let body = Function { name: "loop".into(), symbol: None, range: Address(entry.0 + 12)..Address(entry.0 + 28) };
     (Program::from_image("the self-test", Isa::Rv32, entry, words.map(u32::to_le_bytes).concat()), body)

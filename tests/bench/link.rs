@@ -1,8 +1,8 @@
 //! The UART's use, measured at the ULX3S's pins in the board's own time, behind 16 ms of latency.
 
 use crate::at_most;
-use crate::rig::pins::{self, Log, Step};
 use crate::rig::Desk;
+use crate::rig::pins::{self, Log, Step};
 use statsmod::device::{Counters, Device};
 use statsmod::program::Program;
 use statsmod::run::{self, Options, Progress};

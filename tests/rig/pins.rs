@@ -3,8 +3,8 @@
 use super::{block_on, fixture, repository};
 use statsmod::flow;
 use statsmod::link::{ByteStream, Link};
-use statsmod_spec::design::board::Level;
 use statsmod_spec::Design;
+use statsmod_spec::design::board::Level;
 use std::collections::VecDeque;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -22,14 +22,16 @@ pub fn sources(design: &Design) -> Vec<(String, String)> {
     let hardware = statsmod_hdl::generate(design, statsmod_hdl::Target::Board);
     let plain = |name: &str| hardware.files.iter().find(|file| file.name == name).map(|file| file.text.clone());
     let files = block_on(flow::board_sources(design, design.board.as_ref().unwrap(), &|_| {})).unwrap();
-    let text = |name: &str, text| if name == "statsmod_pll.v" { fixture("ideal_pll.v") } else { plain(name).unwrap_or(text) };
+    let text =
+        |name: &str, text| if name == "statsmod_pll.v" { fixture("ideal_pll.v") } else { plain(name).unwrap_or(text) };
     files.into_iter().map(|file| (file.name.clone(), text(&file.name, file.text))).collect()
 }
 
 pub fn compile(design: &Design, verilog: &[(String, String)], flags: &[&str]) -> PathBuf {
     let mut sources: Vec<(&str, Vec<u8>)> = verilog.iter().map(|(name, text)| (&**name, text.clone().into())).collect();
     sources.push(("pins.cpp", fixture("pins.cpp").into()));
-    let button = if design.board.as_ref().unwrap().reset == Some(Level::Low) { &["-CFLAGS", "-DBUTTON_UP=1"][..] } else { &[] };
+    let button =
+        if design.board.as_ref().unwrap().reset == Some(Level::Low) { &["-CFLAGS", "-DBUTTON_UP=1"][..] } else { &[] };
     block_on(flow::verilate(statsmod_hdl::board::TOP, &sources, &[flags, button].concat(), &|_| {})).unwrap()
 }
 

@@ -89,7 +89,11 @@ fn the_artys_project_runs_against_stubs_and_names_only_what_exists() {
     let netlist: serde_json::Value = serde_json::from_str(&desk.read("cells.json")).unwrap();
     let cells = netlist["modules"]["statsmod_board"]["cells"].as_object().unwrap();
     let pins = cells.iter().flat_map(|(name, cell)| {
-        cell["connections"].as_object().unwrap().keys().map(move |pin| format!("pin {}/{pin}\n", name.replace('.', "/")))
+        cell["connections"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .map(move |pin| format!("pin {}/{pin}\n", name.replace('.', "/")))
     });
     let ports = ports(&desk, "statsmod_board.v");
     desk.write("names.txt", ports.iter().map(|port| format!("port {port}\n")).chain(pins).collect::<String>());
@@ -101,7 +105,10 @@ fn the_artys_project_runs_against_stubs_and_names_only_what_exists() {
     }
     let bitstream = desk.read(&format!("{folder}/statsmod.bit"));
     let found: BTreeMap<&str, &str> = bitstream.lines().map(|line| line.split_once(' ').unwrap()).collect();
-    assert_eq!((found["part"], found["top"], found["oscillator"]), ("xc7a35ticsg324-1L", "statsmod_board", "E3 LVCMOS33"));
+    assert_eq!(
+        (found["part"], found["top"], found["oscillator"]),
+        ("xc7a35ticsg324-1L", "statsmod_board", "E3 LVCMOS33")
+    );
     assert_eq!(found["files"].split(' ').count(), desk.shell("ls *.v").lines().count() + 1);
     assert_eq!(found["crossings"], "clk>eth_rx_clk clk>eth_tx_clk eth_rx_clk>clk eth_tx_clk>clk");
     assert_eq!(ports.iter().map(|port| found[port.as_str()]).collect::<BTreeSet<_>>().len(), ports.len());

@@ -223,18 +223,25 @@ fn a_board_that_is_reset_while_its_program_runs_gives_an_error_and_no_counts() {
 #[test]
 fn a_port_in_use_turns_a_second_host_away_and_unplugging_it_keeps_the_old_profile() {
     let desk = Desk::new();
-    desk.compile("main.c", "#include \"console.h\"\nint main(void) { for (volatile int n = 0;; n++) if (n == 9) print(\"running\\n\"); }");
+    desk.compile("main.c", "#include \"console.h\"\nint main(void) { for (volatile int n = 0;; n++) if (n == 9) console_text(\"running\\n\"); }");
     desk.write("out.json", "old");
     let mut board = desk.serve("");
     let mut host = desk.background("profile program.elf --device serial:board -o out.json");
     host.wait_for(|| desk.read("background.log").contains("running\n"));
     let refusal = desk.error("profile program.elf --device serial:board");
-    assert!(refusal.contains("no other program is using it") || refusal.contains("in use by another host"), "{refusal}");
+    assert!(
+        refusal.contains("no other program is using it") || refusal.contains("in use by another host"),
+        "{refusal}"
+    );
     assert!(host.0.try_wait().unwrap().is_none());
 
     board.interrupt();
     assert_eq!(host.0.wait().unwrap().code(), Some(1));
-    assert!(desk.read("background.log").contains("lost the connection to serial:board"), "{}", desk.read("background.log"));
+    assert!(
+        desk.read("background.log").contains("lost the connection to serial:board"),
+        "{}",
+        desk.read("background.log")
+    );
     assert_eq!(desk.read("out.json"), "old");
 }
 

@@ -22,7 +22,8 @@ impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
         let design = flow::read_design(&self.design)?;
         let folder = self.output.unwrap_or_else(|| flow::build_folder(&self.design));
-        let report = terminal.interruptible(flow::build(&design, &folder, self.seed, &|step| terminal.step(step))).await?;
+        let report =
+            terminal.interruptible(flow::build(&design, &folder, self.seed, &|step| terminal.step(step))).await?;
         terminal.settle();
         print(&figures(&report))?;
         match report.timing_met {

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use statsmod::Description;
 use statsmod::checkup::{self, Finding};
 use statsmod::device::Device;
-use statsmod::plan::Engine;
 use statsmod::flow::{self, FlowError, Tool};
+use statsmod::plan::Engine;
 use statsmod::report::printable;
 
 #[derive(clap::Args)]
@@ -31,7 +31,10 @@ impl Arguments {
                 Ok(version) => finding("ok", tool.name, &version)?,
                 Err(error) => {
                     let (verdict, detail) = match error {
-                        FlowError::Missing(_) => (if tool.optional { "optional" } else { "missing" }, format!("needed for {}: {}", tool.purpose, tool.install)),
+                        FlowError::Missing(_) => (
+                            if tool.optional { "optional" } else { "missing" },
+                            format!("needed for {}: {}", tool.purpose, tool.install),
+                        ),
                         broken => ("broken", broken.to_string()),
                     };
                     finding(verdict, tool.name, &detail)?;

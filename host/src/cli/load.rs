@@ -37,7 +37,9 @@ impl Arguments {
         let built = folder.and_then(BuildReport::read).unwrap_or_default();
         let (board, cable) = (self.board.or(built.loader), self.cable.or(built.cable));
         terminal.step(&format!("Loading {}", bitstream.display()));
-        terminal.interruptible(Loader { board, cable, serial: self.serial, flash: self.flash }.load(&bitstream)).await?;
+        terminal
+            .interruptible(Loader { board, cable, serial: self.serial, flash: self.flash }.load(&bitstream))
+            .await?;
         terminal.settle();
         terminal.say("Loaded. The LED should blink once a second; check the rest with `statsmod doctor --device`.");
         Ok(())

@@ -7,7 +7,7 @@ use statsmod_spec::description::Isa;
 use statsmod_spec::{Design, publish};
 
 const FLAGS: &str = "-O2 -g -ffreestanding -fno-tree-loop-distribute-patterns -nostdlib -static -Wall -Wextra \
-    -T link.ld -o program.elf";
+    -o program.elf";
 
 /// How to compile for one instruction set.
 struct Toolchain {
@@ -62,7 +62,8 @@ pub async fn build_firmware(
     arguments.push(&here);
     arguments.extend(compiled.iter().map(|(name, _)| *name));
     arguments.extend(more_flags.iter().map(String::as_str));
-    arguments.extend(toolchain.libraries);
+    // The script sees only the symbols that were defined before it.
+    arguments.extend(["-Wl,-T,link.ld"].iter().chain(toolchain.libraries));
     toolchain.compiler.run(folder.path(), &arguments).await?;
     Ok(files::read(&folder.path().join("program.elf"), LARGEST_FILE)?)
 }
@@ -79,7 +80,9 @@ pub struct Linpack {
 impl Linpack {
     /// Compiles it for the CPU of `design`, and gives the ELF file.
     pub async fn build(self, design: &Design) -> Result<Vec<u8>, FlowError> {
-        let flags = [format!("-DORDER={}", self.order), format!("-DREPEATS={}", self.repeats)];
+        // It has no use for a heap or a deep stack, and without them the demo fits 32 KiB.
+        let memory = "-Wl,--defsym=__stack_size=4K,--defsym=__heap_size=0".into();
+        let flags = [format!("-DORDER={}", self.order), format!("-DREPEATS={}", self.repeats), memory];
         build_firmware(design, &[("linpack.c", include_str!("../../../firmware/linpack/linpack.c"))], &flags).await
     }
 }

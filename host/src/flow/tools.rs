@@ -26,7 +26,7 @@ macro_rules! tools {
         impl Tool {
             $(
                 #[doc = $name]
-                pub const $id: &Self = 
+                pub const $id: &Self =
                     &Self { name: $name, purpose: $purpose, install: $install, optional: $optional, commands: &$commands };
             )+
 

@@ -53,7 +53,9 @@ pub async fn build(design: &Design, folder: &Path, seed: u32, observe: Observer<
     }
     let mut report = BuildReport::new(design, board);
     match &board.part {
-        Part::Ecp5 { .. } => ecp5::run(design, board, &[sources, vec![pins]].concat(), seed, folder, &mut report, observe).await?,
+        Part::Ecp5 { .. } => {
+            ecp5::run(design, board, &[sources, vec![pins]].concat(), seed, folder, &mut report, observe).await?
+        }
         Part::Xc7(part) => vivado::run(part, &sources, &pins, folder, &mut report, observe).await?,
     }
     report.write(folder)?;
@@ -62,7 +64,7 @@ pub async fn build(design: &Design, folder: &Path, seed: u32, observe: Observer<
 
 /// All the Verilog under [`statsmod_hdl::board::TOP`].
 pub async fn board_sources(design: &Design, board: &Board, observe: Observer<'_>) -> Result<Vec<File>, FlowError> {
-    let hardware = elaborate(design, Target::Board, observe).await?;
+    let hardware = elaborate(design, Target::Bitstream, observe).await?;
     let hookup = hardware.cpu.as_ref().expect("a board has a CPU");
     let cpu = yosys::flatten(design, &hardware, hookup, observe).await?;
     Ok([hardware.files, vec![cpu], statsmod_hdl::board::files(design, board)].concat())

@@ -54,7 +54,12 @@ impl BuildReport {
     pub const FILE: &str = "report.json";
 
     pub(super) fn new(design: &Design, board: &Board) -> Self {
-        Self { design: design.name.clone(), loader: board.loader.clone(), cable: board.cable.clone(), ..Self::default() }
+        Self {
+            design: design.name.clone(),
+            loader: board.loader.clone(),
+            cable: board.cable.clone(),
+            ..Self::default()
+        }
     }
 
     /// The report in `folder`, if it has one.
