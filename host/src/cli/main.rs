@@ -5,6 +5,7 @@ mod build;
 mod demo;
 mod doctor;
 mod generate;
+mod input;
 mod load;
 mod profile;
 mod report;

@@ -1,6 +1,7 @@
 //! `statsmod profile`.
 
 use crate::board::Board;
+use crate::input::Input;
 use crate::report::Look;
 use crate::terminal::{Terminal, print};
 use anyhow::Result;
@@ -13,14 +14,11 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An ELF file
-    program: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// Save the profile here, as JSON
     #[arg(short, long, value_name = "PROFILE.json")]
     output: Option<PathBuf>,
-    /// Take symbols from this unstripped copy of the program
-    #[arg(long, value_name = "FILE")]
-    symbols: Option<PathBuf>,
     /// The events to count [default: all that are exact]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     events: Vec<String>,
@@ -66,15 +64,9 @@ fn cycles(text: &str) -> Result<Cycles, String> {
 
 impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
-        let mut program = Program::read(&self.program)?;
-        if let Some(symbols) = &self.symbols {
-            program = program.with_symbols_of(Program::read(symbols)?)?;
-        }
+        let program = self.input.program(terminal)?;
         if let Some(output) = &self.output {
-            crate::report::refuse_to_overwrite(
-                output,
-                [Some(&self.program), self.symbols.as_ref(), self.board.design.as_ref()].into_iter().flatten(),
-            )?;
+            crate::report::refuse_to_overwrite(output, self.input.paths().chain(&self.board.design))?;
         }
         let locate = |place: &Option<String>| place.as_deref().map(|place| program.locate(place)).transpose();
         let options = Options {

@@ -1,7 +1,7 @@
 //! Reads a program from an ELF file.
 
 use super::functions::{self, Binding, Kind, Symbol};
-use super::{Program, ProgramError, Segment};
+use super::{Copied, Program, ProgramError, Segment};
 use object::elf::{self, FileHeader32, SectionHeader32};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
 use object::{Endianness, FileKind};
@@ -46,12 +46,16 @@ pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Program, ProgramError> {
     let file = File { header, endian, bytes, sections: header.sections(endian, bytes).map_err(damaged)? };
     let too_much = || ProgramError::Damaged(name.into(), "its parts overlap".into());
     let symbols = file.symbols().map_err(damaged)?.ok_or_else(too_much)?;
+    let (segments, copied) = file.segments().map_err(damaged)?.ok_or_else(too_much)?;
     Ok(Program {
         name: name.into(),
         isa,
         instruction_align,
         entry: Address(header.e_entry(endian).into()),
-        segments: file.segments().map_err(damaged)?.ok_or_else(too_much)?,
+        segments,
+        copied,
+        debug_elf: Some(bytes.into()),
+        warnings: Vec::new(),
         footprint: file.in_memory().map(|section| file.span(section)).collect(),
         functions: functions::from_symbols(&symbols),
         symbols,
@@ -80,12 +84,12 @@ impl<'a> File<'a> {
     /// Sections at their load addresses, as `objcopy` places them. A whole segment will not do,
     /// because the first often holds the file's own headers and starts below RAM.
     /// Gives `None` if they add up to more than the file.
-    fn segments(&self) -> object::Result<Option<Vec<Segment>>> {
+    fn segments(&self) -> object::Result<Option<(Vec<Segment>, Vec<Copied>)>> {
         let endian = self.endian;
         let mut loads: Vec<_> = self.header.program_headers(endian, self.bytes)?.iter().collect();
         loads.retain(|load| load.p_type(endian) == elf::PT_LOAD && load.p_filesz(endian) > 0);
         loads.sort_by_key(|load| load.p_offset(endian));
-        let mut parts = Vec::new();
+        let (mut parts, mut copied) = (Vec::new(), Vec::new());
         for section in self.in_memory() {
             let offset = section.sh_offset(endian);
             let before = loads.partition_point(|load| load.p_offset(endian) <= offset);
@@ -94,6 +98,9 @@ impl<'a> File<'a> {
             {
                 let address = u64::from(load.p_paddr(endian)) + u64::from(offset - load.p_offset(endian));
                 parts.push((address, section.data(endian, self.bytes)?));
+                if self.span(section).start.0 != address {
+                    copied.push(Copied { runs: self.span(section), loads: Address(address) });
+                }
             }
         }
         if self.sections.is_empty() {
@@ -104,12 +111,8 @@ impl<'a> File<'a> {
         }
         parts.retain(|(_, bytes)| !bytes.is_empty());
         let fits = parts.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() <= self.bytes.len();
-        Ok(fits.then(|| {
-            parts
-                .into_iter()
-                .map(|(address, bytes)| Segment { address: Address(address), bytes: bytes.into() })
-                .collect()
-        }))
+        let segment = |(address, bytes): (u64, &[u8])| Segment { address: Address(address), bytes: bytes.into() };
+        Ok(fits.then(|| (parts.into_iter().map(segment).collect(), copied)))
     }
 
     /// The symbols inside executable sections. Gives `None` if their names are out of all

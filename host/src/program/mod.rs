@@ -13,6 +13,7 @@ use statsmod_spec::description::Isa;
 use statsmod_spec::{Address, Description};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 /// The largest program file. A Linux kernel with debug information is a third of this.
 pub const LARGEST_FILE: u64 = 1024 * MIB;
@@ -68,6 +69,13 @@ pub struct Segment {
     pub bytes: Vec<u8>,
 }
 
+/// Bytes that the program copies before it uses them.
+#[derive(Clone, Debug)]
+struct Copied {
+    runs: Range<Address>,
+    loads: Address,
+}
+
 /// A linked program.
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -83,6 +91,10 @@ pub struct Program {
     pub segments: Vec<Segment>,
     /// The memory that it uses as it runs.
     footprint: Vec<Range<Address>>,
+    copied: Vec<Copied>,
+    /// The ELF file that gave the symbols.
+    debug_elf: Option<Arc<[u8]>>,
+    warnings: Vec<String>,
     /// Every symbol in its code, labels and aliases included.
     symbols: Vec<Symbol>,
     functions: Vec<Function>,
@@ -100,7 +112,7 @@ impl Program {
         elf::parse(name, bytes)
     }
 
-    /// A program with no symbols that is loaded at `address` and starts there.
+    /// A program without symbols that is loaded at `address` and starts there.
     pub fn from_image(name: &str, isa: Isa, address: Address, bytes: Vec<u8>) -> Self {
         Self {
             name: name.into(),
@@ -109,6 +121,9 @@ impl Program {
             entry: address,
             footprint: vec![address..Address(address.0 + bytes.len() as u64)],
             segments: vec![Segment { address, bytes }],
+            copied: Vec::new(),
+            debug_elf: None,
+            warnings: Vec::new(),
             symbols: Vec::new(),
             functions: Vec::new(),
         }
@@ -125,7 +140,27 @@ impl Program {
             let why = format!("not the same build as {}; give the symbols of that very program", self.name);
             return Err(ProgramError::Unsuitable(other.name, why));
         }
-        Ok(Self { symbols: other.symbols, functions: other.functions, ..self })
+        Ok(Self { symbols: other.symbols, functions: other.functions, debug_elf: other.debug_elf, ..self })
+    }
+
+    /// The ELF file that gave the symbols, and so holds the DWARF if there is any.
+    pub fn debug_elf(&self) -> Option<&[u8]> {
+        self.debug_elf.as_deref()
+    }
+
+    /// The bytes that run at `range`, wherever they are loaded. The range must lie within one section.
+    pub fn code_at(&self, range: Range<Address>) -> Option<&[u8]> {
+        let copied = self.copied.iter().find(|part| part.runs.contains(&range.start));
+        let start = copied.map_or(range.start.0, |part| part.loads.0 + (range.start.0 - part.runs.start.0));
+        let length = usize::try_from(range.end.0.checked_sub(range.start.0)?).ok()?;
+        self.segments.iter().find_map(|segment| {
+            segment.bytes.get(usize::try_from(start.checked_sub(segment.address.0)?).ok()?..)?.get(..length)
+        })
+    }
+
+    /// What a reader of its profile must know about its symbols, such as that they hide functions.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Its functions, in order of address. They do not overlap, and their names differ.
