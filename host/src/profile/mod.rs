@@ -1,7 +1,9 @@
 //! A saved profile. Every report is made from one.
 
+mod source;
 mod time;
 
+pub use source::{By, Callee, Frame, Instruction, Listing, Loop, Piece, Source};
 pub use time::{Region, Slice, Timeline};
 
 use crate::files::{self, FileError, MIB};
@@ -49,6 +51,13 @@ pub struct Row {
     /// What happened in them.
     #[serde(default, skip_serializing_if = "Counts::is_empty")]
     pub counts: Counts,
+    /// Where a row finer than a function is in the source. The first is its own line, each further
+    /// one is the call that was inlined there, and the last names the function that holds the code.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub frames: Vec<Frame>,
+    /// Set if the row is a loop.
+    #[serde(default, rename = "loop", skip_serializing_if = "Option::is_none")]
+    pub as_loop: Option<Loop>,
     /// See [`Extra`].
     #[serde(flatten)]
     pub extra: Extra,
@@ -133,6 +142,9 @@ pub struct Profile {
     /// One for each of the program's dump markers: the counts since the last reset marker before it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dumps: Vec<Slice>,
+    /// The code that ran, if the rows are finer than functions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
     /// See [`Extra`].
     #[serde(flatten)]
     pub extra: Extra,
