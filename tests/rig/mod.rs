@@ -3,6 +3,7 @@
 
 pub mod bare;
 pub mod pins;
+pub mod cable;
 
 use statsmod::flow::{self, Linpack};
 use statsmod::profile::Profile;

@@ -14,6 +14,7 @@ mod core_pins;
 mod endings;
 mod engines;
 mod ethernet;
+mod ethernet_ports;
 mod exactness;
 mod exports;
 mod intrusion;

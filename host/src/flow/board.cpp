@@ -1,21 +1,28 @@
 // Drives the simulated SoC's pins. The UART's bytes come on standard input and go to standard output.
 //
-//     model CLOCKS_PER_BIT [BUS_TRACE]
+//     model [--cable SOCKET MEGABITS CLOCK_HZ] CLOCKS_PER_BIT [BUS_TRACE]
 //
 // With CLOCKS_PER_BIT 0 the bytes are handed to the link whole, and the link is not clocked while it
 // is idle. The SoC's clock stops only while nothing at all can happen, so the CPU never waits for the host.
+// A design with Ethernet takes --cable. SOCKET is an inherited file descriptor, as phy.h describes.
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <memory>
 #include <vector>
 
 #include "Vtop.h"
+#if defined(STATSMOD_MII) || defined(STATSMOD_RGMII)
+#define HAS_PHY
+#include "phy.h"
+#endif
 
 namespace {
 
@@ -24,6 +31,8 @@ constexpr unsigned BUSY_BATCH = 64;
 constexpr unsigned FREE_BATCH = 1024;
 // A link that has looked idle for this long has nothing left in its pipeline.
 constexpr unsigned SETTLED = 32;
+// The MAC shows nothing while it passes over frames that it will not answer. A full queue takes less than this.
+constexpr unsigned MAC_SETTLED = 16384;
 // Batches to run once the input has ended. They are what a training run learns from.
 constexpr unsigned LINGER = 300;
 
@@ -32,6 +41,7 @@ const int link_output = dup(STDOUT_FILENO);
 
 std::deque<uint8_t> incoming;
 std::vector<uint8_t> outgoing;
+int cable = -1;
 
 // Gives false when the host has gone.
 bool exchange(bool wait_for_input) {
@@ -41,8 +51,8 @@ bool exchange(bool wait_for_input) {
         if (count > 0) sent += count;
     }
     outgoing.clear();
-    pollfd input{STDIN_FILENO, POLLIN, 0};
-    if (!incoming.empty() || poll(&input, 1, wait_for_input ? -1 : 0) <= 0) return true;
+    pollfd inputs[] = {{STDIN_FILENO, POLLIN, 0}, {cable, POLLIN, 0}};
+    if (!incoming.empty() || poll(inputs, 2, wait_for_input ? -1 : 0) <= 0 || !inputs[0].revents) return true;
     uint8_t bytes[4096];
     const ssize_t count = read(STDIN_FILENO, bytes, sizeof bytes);
     if (count > 0) incoming.insert(incoming.end(), bytes, bytes + count);
@@ -123,6 +133,18 @@ void tick(Vtop& soc, bool link_too) {
 }  // namespace
 
 int main(int count, char** arguments) {
+#ifdef HAS_PHY
+    std::unique_ptr<Phy> phy;
+    uint64_t clock_ps = 0;
+    if (count > 4 && std::strcmp(arguments[1], "--cable") == 0) {
+        cable = std::atoi(arguments[2]);
+        phy = std::make_unique<Phy>(cable, std::atoi(arguments[3]));
+        // `sim --udp` can give a PHY to a design with any clock. A very slow one would spend all its time there.
+        clock_ps = std::min(1000000000000 / std::atoll(arguments[4]), 200000LL);
+        count -= 4;
+        arguments += 4;
+    }
+#endif
     const unsigned clocks_per_bit = count > 1 ? std::atoi(arguments[1]) : 0;
     FILE* const trace = count > 2 ? std::fopen(arguments[2], "w") : nullptr;
     if (count > 2 && !trace) {
@@ -139,19 +161,27 @@ int main(int count, char** arguments) {
     tick(soc, true);
     soc.rst = 0;
 
+    const unsigned settled = cable < 0 ? SETTLED : MAC_SETTLED;
     unsigned link_idle_for = 0;
     for (unsigned alone_for = 0; alone_for < LINGER;) {
         for (unsigned left = soc.monitor_running ? FREE_BATCH : BUSY_BATCH; left != 0; left--) {
             if (!soc.shortcut_idle || !incoming.empty() || !uart.idle()) link_idle_for = 0;
-            if (link_idle_for < SETTLED) link_idle_for++;
+            if (link_idle_for < settled) link_idle_for++;
             if (clocks_per_bit != 0) {
                 uart.clock(soc);
             } else {
                 pass_bytes(soc);
             }
             if (trace) trace_bus(soc, trace);
-            tick(soc, clocks_per_bit != 0 || link_idle_for < SETTLED);
+            tick(soc, clocks_per_bit != 0 || link_idle_for < settled);
+#ifdef HAS_PHY
+            if (phy) phy->run(soc, clock_ps);
+            if (phy && !phy->idle()) link_idle_for = 0;
+#endif
         }
-        if (!exchange(link_idle_for == SETTLED && !soc.monitor_busy)) alone_for++;
+        if (!exchange(link_idle_for == settled && !soc.monitor_busy)) alone_for++;
+#ifdef HAS_PHY
+        if (phy) phy->listen();
+#endif
     }
 }

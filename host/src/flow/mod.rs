@@ -14,6 +14,7 @@ mod model;
 mod pty;
 mod tools;
 mod training;
+mod udp;
 mod yosys;
 
 pub use build::{BITSTREAM, BuildReport, Clock, Resource, board_sources, build, build_folder};
@@ -26,6 +27,7 @@ pub use loader::Loader;
 pub use model::{Model, SimOptions, verilate};
 pub use pty::PtyBoard;
 pub use tools::Tool;
+pub use udp::UdpBoard;
 pub use yosys::elaborate;
 
 use crate::files::FileError;

@@ -5,9 +5,10 @@ use super::{FlowError, Observer, Tool, cpu, elaborate, scratch, training, while_
 use crate::files::{self, MIB};
 use statsmod_hdl::{Reach, Target};
 use statsmod_spec::Design;
-use statsmod_spec::design::CpuKind;
+use statsmod_spec::design::{CpuKind, Phy};
+use std::os::fd::RawFd;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use tokio::process::{Child, Command};
 
 /// Registers and RAMs start at 0, as in an FPGA. A CPU's lint is not ours to fix.
@@ -34,7 +35,9 @@ async fn compile(
     observe: Observer<'_>,
 ) -> Result<PathBuf, FlowError> {
     let mut arguments: Vec<&str> = FLAGS.split_whitespace().chain(["--top-module", top]).collect();
-    arguments.extend(more_flags.iter().copied().chain(sources.iter().map(|(name, _)| *name)));
+    arguments.extend(
+        more_flags.iter().copied().chain(sources.iter().map(|(name, _)| *name).filter(|name| !name.ends_with(".h"))),
+    );
     let make = async {
         for tool in [Tool::VERILATOR, Tool::MAKE, Tool::CXX] {
             tool.find()?;
@@ -67,6 +70,19 @@ pub struct SimOptions {
     pub uart_pins: bool,
     /// Write each clock's traffic on the CPU's bus to this file, as `docs/architecture.md` describes.
     pub bus_trace: Option<PathBuf>,
+}
+
+/// What a simulated PHY is plugged into. `phy.h` says what travels on it.
+#[derive(Clone, Copy)]
+pub(super) struct Cable {
+    pub socket: RawFd,
+    pub megabits: u32,
+    pub clock_hz: u64,
+}
+
+pub(super) fn stopped(ended: std::io::Result<ExitStatus>) -> FlowError {
+    let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
+    FlowError::Unsuitable(format!("the simulator stopped ({how}); start it again"))
 }
 
 /// A simulated board that is ready to start.
@@ -107,14 +123,14 @@ impl Model {
             hardware.files.iter().map(|file| (&*file.name, file.text.clone().into())).collect();
         sources.extend(cpu_files.iter().map(|(name, text)| (name.as_str(), text.clone())));
         sources.push(("board.cpp", Self::HARNESS.into()));
-        let program = compile(
-            hardware.top,
-            &sources,
-            &["-DSTATSMOD_FAST_RAM"],
-            (cpu.kind == CpuKind::Vexriscv).then(training::input),
-            observe,
-        )
-        .await?;
+        let mut flags = vec!["-DSTATSMOD_FAST_RAM"];
+        if let Some(ethernet) = design.ethernet {
+            sources.push(("phy.h", include_str!("phy.h").into()));
+            flags.extend(["-CFLAGS", if ethernet.phy == Phy::Mii { "-DSTATSMOD_MII" } else { "-DSTATSMOD_RGMII" }]);
+        }
+        // The training run has no cable, so it would teach the compiler that the MAC is cold.
+        let training = (cpu.kind == CpuKind::Vexriscv && design.ethernet.is_none()).then(training::input);
+        let program = compile(hardware.top, &sources, &flags, training, observe).await?;
         Ok(Self { program, clocks_per_bit: uart.clocks_per_bit(design.clock_hz) })
     }
 
@@ -126,7 +142,20 @@ impl Model {
 
     /// Starts it with the UART's bytes on `input` and `output`. It ends when `input` does.
     pub(crate) fn spawn(&self, options: &SimOptions, input: Stdio, output: Stdio) -> Result<Child, FlowError> {
+        self.spawn_with_cable(options, None, input, output)
+    }
+
+    pub(super) fn spawn_with_cable(
+        &self,
+        options: &SimOptions,
+        cable: Option<Cable>,
+        input: Stdio,
+        output: Stdio,
+    ) -> Result<Child, FlowError> {
         let mut command = Command::new(&self.program);
+        if let Some(Cable { socket, megabits, clock_hz }) = cable {
+            command.arg("--cable").args([socket.to_string(), megabits.to_string(), clock_hz.to_string()]);
+        }
         command.arg(if options.uart_pins { self.clocks_per_bit } else { 0 }.to_string()).args(&options.bus_trace);
         // In its own group it outlives Ctrl-C for long enough to give up its counts.
         command.stdin(input).stdout(output).process_group(0).kill_on_drop(true);

@@ -1,5 +1,6 @@
 //! A simulated board behind a pseudo-terminal, which looks to a host like a serial port.
 
+use super::model::{Cable, stopped};
 use super::{FlowError, Model, SimOptions, while_trying};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
@@ -21,6 +22,15 @@ pub struct PtyBoard {
 impl PtyBoard {
     /// Starts `model` on its UART's pins, and makes `link` a symbolic link to the terminal.
     pub fn start(model: &Model, link: &Path, bus_trace: Option<PathBuf>) -> Result<Self, FlowError> {
+        Self::with_cable(model, link, &SimOptions { uart_pins: true, bus_trace }, None)
+    }
+
+    pub(super) fn with_cable(
+        model: &Model,
+        link: &Path,
+        options: &SimOptions,
+        cable: Option<Cable>,
+    ) -> Result<Self, FlowError> {
         // What a killed board leaves behind leads nowhere. Anything else is not ours to replace.
         let stale = fs::read_link(link).is_ok_and(|target| target.starts_with("/dev/pts") && !target.exists());
         if stale {
@@ -34,7 +44,7 @@ impl PtyBoard {
         }
         let (master, terminal, name) = open().map_err(while_trying("open a pseudo-terminal"))?;
         let second = master.try_clone().map_err(while_trying("open a pseudo-terminal"))?;
-        let child = model.spawn(&SimOptions { uart_pins: true, bus_trace }, master.into(), second.into())?;
+        let child = model.spawn_with_cable(options, cable, master.into(), second.into())?;
         std::os::unix::fs::symlink(name, link).map_err(while_trying(format!("make the link {}", link.display())))?;
         Ok(Self { child, terminal, link: link.into() })
     }
@@ -43,8 +53,7 @@ impl PtyBoard {
     pub async fn serve(&mut self) -> FlowError {
         loop {
             if let Ok(ended) = tokio::time::timeout(Duration::from_millis(500), self.child.wait()).await {
-                let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
-                return FlowError::Unsuitable(format!("the simulator stopped ({how}); start it again"));
+                return stopped(ended);
             }
             // A real port forgets its exclusive mode when a host is killed. This one is still open.
             let _ = termios::ioctl_tiocnxcl(&self.terminal);

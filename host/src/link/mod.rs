@@ -5,9 +5,12 @@
 
 mod session;
 mod stream;
+mod udp;
 
 pub use session::Session;
 pub use stream::{ByteStream, serial, simulated};
+pub(crate) use udp::resolve;
+pub use udp::udp;
 
 use std::io;
 use std::time::Duration;
@@ -39,6 +42,9 @@ pub enum LinkError {
     /// The port would not open.
     #[error("cannot open {0}: {1}; check its name, your permissions, and that no other program is using it")]
     Open(String, String),
+    /// The name has no address, or there is no route to it.
+    #[error("cannot reach {0}: {1}; check the address, and that this machine is on the board's network")]
+    Unreachable(String, io::Error),
     /// The port went away.
     #[error("lost the connection to {0}: {1}; check the cable and run again")]
     Lost(String, io::Error),
