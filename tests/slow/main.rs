@@ -4,6 +4,7 @@
 mod rig;
 
 mod boards;
+mod ethernet;
 mod proofs;
 
 use rig::{Desk, repository, succeed, text};
