@@ -1,6 +1,7 @@
 //! Both engines against a reference model, under stimulus that no CPU could give.
 
 use crate::core_pins::{CorePins, Sample};
+use crate::rig::{Desk, fixture};
 use fastrand::Rng;
 use statsmod_spec::registers::{COUNT_STARVED, binding, command, core_reg, status, triggers};
 
@@ -234,10 +235,10 @@ fn worst_load(design: &str) -> usize {
     let (mut pins, mut random) = (CorePins::new(design), Rng::with_seed(5));
     let setup = Setup::random(&mut pins, &mut random);
     let mut model = Model::new(&setup);
-    let rows = (0..300_000)
+    let rows = (0..420_000)
         .map(|clock| [3, 500, 1023][clock % 3])
         .chain((0..100_000).map(|clock| clock % 1024))
-        .chain(std::iter::repeat_n(7, 140_000));
+        .chain(std::iter::repeat_n(7, 400_000));
     let samples = rows.map(|row| Sample { valid: true, pc: setup.starts[row], events: 0xffff, halt: false }).collect();
     let starved = count_while_reading(&mut pins, &setup, &mut model, samples, &mut random);
     model.assert_held_by(&mut pins);
@@ -294,4 +295,14 @@ fn triggers_cut_on_the_exact_clock() {
         let found = [core_reg::TOTAL, core_reg::LAST_PC, core_reg::STATUS].map(|address| pins.read(address));
         assert_eq!(found, [counted, last_pc, u64::from(reason | status::STARTED)], "triggers {used}");
     }
+}
+
+#[test]
+fn the_baseline_for_area_counts_every_pair() {
+    let desk = Desk::new();
+    let design = statsmod::Design::parse(&format!("[core]\n{}", events(2))).unwrap();
+    desk.write("pairs.v", statsmod_hdl::parts::counter_per_pair(&design, 3));
+    desk.write("bench.v", fixture("pairs.v"));
+    // The ranges are 0 to 9, 5 to 25 and 98 to 200.
+    assert_eq!(desk.shell("iverilog -o sim bench.v pairs.v; vvp sim"), "10 5 21 11 2 1 ");
 }

@@ -9,7 +9,7 @@ pub(super) struct Crossbar {
     pub counted: InputBit,
     pub events: Input,
     pub write: InputBit,
-    pub index: Input<20>,
+    pub index: Input<8>,
     pub data: Input<32>,
     pub late_counted: OutputBit,
     pub lanes: Output,

@@ -1,13 +1,14 @@
 //! The pool engine: register counters, each bound at run time to a range and an event.
 
 use super::pc_bits;
+use super::pick::Pick;
 use crate::primitives::*;
 use statsmod_spec::registers::binding;
 use statsmod_spec::{Description, design};
 
 /// A sample reaches its counters in three clocks. Reads see the last snapshot.
 #[derive(LogicBlock, Default)]
-pub(super) struct Pool {
+pub(crate) struct Pool {
     pub clear: InputBit,
     pub counted: InputBit,
     pub pc: Input,
@@ -16,9 +17,10 @@ pub(super) struct Pool {
     pub write_binding: InputBit,
     pub snapshot: InputBit,
     pub read: InputBit,
-    pub index: Input<20>,
+    pub addressed: InputBit,
+    pub index: Input<8>,
     pub data: Input<32>,
-    /// The snapshot of counter `index`, from the clock after `read`.
+    /// The snapshot of counter `index`, from the clock after `read`. It is 0 if that read was not `addressed` here.
     pub count: Output,
 
     dropped_bits: Fixed,
@@ -38,7 +40,7 @@ pub(super) struct Pool {
     hit: Vec<PipeBit>,
     live: Vec<Pipe>,
     frozen: Vec<Pipe>,
-    chosen: Pipe,
+    pick: Pick,
 }
 
 impl Pool {
@@ -61,7 +63,7 @@ impl Pool {
             hit: many(size.counters, |_| PipeBit::default()),
             live: many(size.counters, |_| Pipe::new(design.counter_bits)),
             frozen: many(size.counters, |_| Pipe::new(design.counter_bits)),
-            chosen: Pipe::new(design.counter_bits),
+            pick: Pick::new(size.counters, design.counter_bits),
             ..Self::default()
         }
     }
@@ -70,10 +72,13 @@ impl Pool {
 impl Logic for Pool {
     #[hdl_gen]
     fn update(&mut self) {
-        self.count.next = self.chosen.val();
-        if self.read.val() {
-            self.chosen.next = self.frozen[self.index.val().index()].val();
+        self.pick.read.next = self.read.val();
+        self.pick.addressed.next = self.addressed.val();
+        self.pick.index.next = self.index.val();
+        for c in 0..self.frozen.len() {
+            self.pick.choice[c].next = self.frozen[c].val();
         }
+        self.count.next = self.pick.chosen.val();
         self.in_any.next = self.in_range.val().any();
         self.now_in_range.next = 0.into();
         for r in 0..self.first.len() {

@@ -1,5 +1,6 @@
 //! One plain counter for each lane, against which the host checks the engines.
 
+use super::pick::Pick;
 use crate::primitives::*;
 use statsmod_spec::Description;
 
@@ -9,8 +10,9 @@ pub(super) struct Totals {
     pub clear: InputBit,
     pub lanes: Input,
     pub read: InputBit,
+    pub addressed: InputBit,
     pub index: Input<20>,
-    /// The total of lane `index`, from the clock after `read`.
+    /// The total of lane `index`, from the clock after `read`. It is 0 if that read was not `addressed` here.
     pub count: Output,
     /// It too is brought up to date by `read`.
     pub overflow: Output,
@@ -21,7 +23,7 @@ pub(super) struct Totals {
     tops: Wire,
     phase: Reg<6>,
     wrapped: Pipe,
-    chosen: Pipe,
+    pick: Pick,
 }
 
 impl Totals {
@@ -34,7 +36,7 @@ impl Totals {
             top: Fixed::of(design.counter_bits),
             tops: Wire::new(design.lanes),
             wrapped: Pipe::new(design.lanes),
-            chosen: Pipe::new(design.counter_bits),
+            pick: Pick::new(design.lanes, design.counter_bits),
             ..Self::default()
         }
     }
@@ -43,13 +45,14 @@ impl Totals {
 impl Logic for Totals {
     #[hdl_gen]
     fn update(&mut self) {
-        self.count.next = self.chosen.val();
+        self.pick.read.next = self.read.val();
+        self.pick.addressed.next = self.addressed.val();
+        self.pick.index.next = self.index.val();
+        self.count.next = self.pick.chosen.val();
         self.overflow.next = self.wrapped.val();
-        if self.read.val() {
-            self.chosen.next = self.total[self.index.val().index()].val();
-        }
         self.tops.next = 0.into();
         for i in 0..self.total.len() {
+            self.pick.choice[i].next = self.total[i].val();
             self.tops.next = self.tops.val() | self.total[i].val() >> self.top.val() << i;
         }
         self.phase.next = self.phase.val() + 1;

@@ -15,7 +15,7 @@ pub(super) struct Trigger {
     pub halt: InputBit,
     pub table_clearing: InputBit,
     pub write: InputBit,
-    pub index: Input<20>,
+    pub index: Input<4>,
     pub data: Input<32>,
 
     pub counted: OutputBit,
@@ -40,7 +40,8 @@ pub(super) struct Trigger {
     limit_high: Pipe<16>,
 
     valid1: PipeBit,
-    valid2: PipeBit,
+    /// Valid, and not halted.
+    running2: PipeBit,
     halt1: PipeBit,
     halt2: PipeBit,
     pc1: Pipe,
@@ -59,8 +60,10 @@ pub(super) struct Trigger {
     /// FROM has run and the PC has left it, so FROM and UNTIL may be the same address.
     moved: RegBit,
     reason: Reg<8>,
+    until_reached: WireBit,
     stopping: Wire<8>,
     ticking: WireBit,
+    counted3: RegBit,
     clocks: Pipe<48>,
     owner: Pipe,
     clearing: RegBit,
@@ -105,7 +108,7 @@ impl Logic for Trigger {
     #[hdl_gen]
     fn update(&mut self) {
         self.valid1.next = self.valid.val();
-        self.valid2.next = self.valid1.val();
+        self.running2.next = self.valid1.val() && !self.halt1.val();
         self.halt1.next = self.halt.val();
         self.halt2.next = self.halt1.val();
         self.pc1.next = self.pc.val();
@@ -119,20 +122,20 @@ impl Logic for Trigger {
         self.at_from.next = (self.in_use.val() & triggers::USE_FROM).any() && self.pc1.val() == self.from_pc.val();
         self.at_until.next = (self.in_use.val() & triggers::USE_UNTIL).any() && self.pc1.val() == self.until_pc.val();
 
+        self.until_reached.next = !self.elsewhere2.val()
+            && self.at_until.val()
+            && (self.moved.val() || self.started.val() && !self.at_from.val());
         if self.halt2.val() {
             self.stopping.next = status::HALTED.into();
-        } else if self.valid2.val()
-            && !self.elsewhere2.val()
-            && self.at_until.val()
-            && (self.moved.val() || self.started.val() && !self.at_from.val())
-        {
+        } else if self.running2.val() && self.until_reached.val() {
             self.stopping.next = status::AT_UNTIL.into();
         } else if self.at_limit.val() {
             self.stopping.next = status::AT_LIMIT.into();
         } else {
             self.stopping.next = 0.into();
         }
-        self.ticking.next = self.armed.val() && self.valid2.val() && !self.stopping.val().any();
+        self.ticking.next =
+            self.armed.val() && self.running2.val() && !self.at_limit.val() && !self.until_reached.val();
         self.counted.next = self.ticking.val()
             && !self.elsewhere2.val()
             && (self.started.val() || self.moved.val() || self.at_from.val());
@@ -149,9 +152,12 @@ impl Logic for Trigger {
         } else {
             self.clearing.next = false;
         }
+        self.counted3.next = self.counted.val();
+        if self.counted3.val() {
+            self.draining.next = 63.into();
+        }
         if self.counted.val() {
             self.started.next = true;
-            self.draining.next = 63.into();
             if !self.at_from.val() && self.ran.val() {
                 self.moved.next = true;
             }
@@ -213,7 +219,8 @@ impl Logic for Trigger {
         self.late_pc.next = self.pc2.val();
         self.late_events.next = self.events2.val();
         self.clear.next = self.clearing.val();
-        self.busy.next = self.clearing.val() || self.table_clearing.val() || self.draining.val().any();
+        self.busy.next =
+            self.clearing.val() || self.table_clearing.val() || self.counted3.val() || self.draining.val().any();
         self.elapsed.next = self.clocks.val();
         self.last_pc.next = self.owner.val();
         self.status.next = self.reason.val();

@@ -37,7 +37,7 @@ pub(super) struct Bank {
 impl Bank {
     /// How many lanes of `bits` share a word. Wide words suit block RAM and simulators alike.
     pub fn capacity(bits: usize) -> usize {
-        1 << (64 / bits).ilog2()
+        64 / bits
     }
 
     pub fn new(rows: usize, lanes: usize, bits: usize, has_copy: bool) -> Self {

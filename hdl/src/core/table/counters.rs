@@ -7,6 +7,7 @@
 
 use super::bank::Bank;
 use super::sweeper::Sweeper;
+use crate::core::pick::Pick;
 use crate::primitives::*;
 use statsmod_spec::design;
 use statsmod_spec::registers::COUNT_STARVED;
@@ -25,6 +26,7 @@ pub(super) struct Counters {
     pub clearing: OutputBit,
     /// Comes at most 262 clocks after `read`; with copies, at most 10 unless the table is clearing.
     pub read_done: OutputBit,
+    /// 0 without `read_done`.
     pub count: Output<64>,
 
     bank: Vec<Bank>,
@@ -34,8 +36,8 @@ pub(super) struct Counters {
     lane_bits: Fixed,
     kept_bits: Fixed,
     starved: Fixed,
-    bank_bits: Fixed,
-    /// Where each count lies in a bank's word.
+    /// Each lane's bank, and where its count lies in that bank's word.
+    home: Vec<Fixed>,
     offset: Vec<Fixed>,
 
     next_row: Pipe,
@@ -61,18 +63,22 @@ pub(super) struct Counters {
     repeats1: WireBit,
     repeats2: WireBit,
     granted: WireBit,
-    bank_index: Wire,
-    bank_word: Pipe,
-    candidate: Vec<Wire>,
-    high3: Pipe,
+    low: Pick,
     answered: RegBit,
     answer_starved: PipeBit,
 }
 
+/// From 1,024 rows on, a block RAM gives a lane 18 bits at the price of 16. Using them keeps the full table's
+/// high words under 33 bits, where synthesis would change to 9-bit RAMs with a slow multiplexer behind them.
+fn low_bits(size: design::Table, lanes: usize, counter_bits: usize) -> usize {
+    let free = if size.rows >= 1024 { 18.min(counter_bits - 1) } else { 0 };
+    size.low_bits(lanes).max(free)
+}
+
 impl Counters {
     pub fn new(size: design::Table, lanes: usize, counter_bits: usize) -> Self {
-        let (row, low_bits) = (index_bits(size.rows), size.low_bits(lanes));
-        let per_bank = Bank::capacity(low_bits).min(lanes.next_power_of_two());
+        let (row, low_bits) = (index_bits(size.rows), low_bits(size, lanes, counter_bits));
+        let per_bank = Bank::capacity(low_bits);
         let first_lanes = || (0..lanes).step_by(per_bank);
         Self {
             row: Input::new(row),
@@ -82,12 +88,9 @@ impl Counters {
                 .map(|first| Bank::new(size.rows, per_bank.min(lanes - first), low_bits, size.bounded_reads))
                 .collect(),
             first_lane: first_lanes().map(Fixed::of).collect(),
-            bank_bits: Fixed::of(index_bits(per_bank)),
-            offset: many(per_bank, |lane| Fixed::of(lane * low_bits)),
-            bank_index: Wire::new(index_bits(lanes) - index_bits(per_bank)),
-            bank_word: Pipe::new(per_bank * low_bits),
-            candidate: many(per_bank, |_| Wire::new(low_bits - 1)),
-            high3: Pipe::new(counter_bits - (low_bits - 1)),
+            home: many(lanes, |lane| Fixed::of(lane / per_bank)),
+            offset: many(lanes, |lane| Fixed::of(lane % per_bank * low_bits)),
+            low: Pick::new(lanes, low_bits - 1),
             sweeper: Sweeper::new(size.rows, lanes, counter_bits - (low_bits - 1)),
             has_copies: FixedBit::of(size.bounded_reads),
             lane_bits: Fixed::of(index_bits(lanes)),
@@ -180,18 +183,20 @@ impl Logic for Counters {
         self.sweeper.host_index.next = self.index.val();
 
         self.clearing.next = self.sweeper.clearing.val();
-        self.bank_index.next = self.index.val() >> self.bank_bits.val();
         self.answered.next = self.host2.val() || self.gave_up.val();
         self.answer_starved.next = self.gave_up.val();
-        if self.host2.val() {
-            self.bank_word.next = self.bank[self.bank_index.val().index()].for_host.val();
-            self.high3.next = self.sweeper.high.val();
-        }
-        for i in 0..self.candidate.len() {
-            self.candidate[i].next = self.bank_word.val() >> self.offset[i].val();
+        self.low.read.next = self.host2.val() || self.answered.val() || self.clear.val();
+        self.low.addressed.next = self.host2.val();
+        self.low.index.next = self.index.val();
+        for i in 0..self.home.len() {
+            for b in 0..self.bank.len() {
+                if self.home[i].val() == b {
+                    self.low.choice[i].next = self.bank[b].for_host.val() >> self.offset[i].val();
+                }
+            }
         }
         self.read_done.next = self.answered.val();
-        self.count.next = self.high3.val() << self.kept_bits.val() | self.candidate[self.index.val().index()].val();
+        self.count.next = self.sweeper.high.val() << self.kept_bits.val() | self.low.chosen.val();
         if self.answer_starved.val() {
             self.count.next = self.count.val() | self.starved.val();
         }

@@ -28,6 +28,7 @@ pub(crate) struct Table {
     pub start: Input,
     pub clearing: OutputBit,
     pub read_done: OutputBit,
+    /// 0 without `read_done`.
     pub count: Output<64>,
 
     search: Search,

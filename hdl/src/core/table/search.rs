@@ -2,8 +2,10 @@
 
 use crate::primitives::*;
 
-/// Levels from this size on land in block RAM, whose output is too slow to compare in one clock.
-const BLOCK_RAM_WORDS: usize = 128;
+/// Levels from this size on may land in block RAM, whose output is too slow to compare in one clock.
+const BLOCK_RAM_WORDS: usize = 64;
+/// Smaller levels from this size on are so many LUTs that their address must come from a register.
+const WIDE_WORDS: usize = 32;
 
 /// `row` is the last row that starts at or below `pc`. Row 0 starts at 0.
 #[derive(LogicBlock, Default)]
@@ -78,6 +80,7 @@ struct Level {
     /// The root is one register, and every other level a RAM.
     root: Pipe,
     starts: Optional<Ram>,
+    address_delay: Optional<Delay>,
     start_delay: Delay,
     pc_delay: Delay,
     path_delay: Optional<Delay>,
@@ -88,6 +91,7 @@ struct Level {
 impl Level {
     fn new(depth: usize, levels: usize, pc_bits: usize) -> Self {
         let latency = Self::latency(depth);
+        let wait = usize::from((WIDE_WORDS..BLOCK_RAM_WORDS).contains(&(1 << depth)));
         Self {
             pc: Input::new(pc_bits),
             path: Input::new(depth),
@@ -97,16 +101,17 @@ impl Level {
             longer_path: Output::new(depth + 1),
             root: Pipe::new(pc_bits).only_if(depth == 0),
             starts: Optional::new((depth > 0).then(|| Ram::new(1 << depth, pc_bits))),
-            start_delay: Delay::new(pc_bits, latency - 1),
+            address_delay: Optional::new((depth > 0).then(|| Delay::new(depth, wait))),
+            start_delay: Delay::new(pc_bits, latency - wait - 1),
             pc_delay: Delay::new(pc_bits, latency),
-            path_delay: Optional::new((depth > 0).then(|| Delay::new(depth, latency))),
+            path_delay: Optional::new((depth > 0).then(|| Delay::new(depth, latency - wait))),
             tail_bits: Fixed::of(levels - depth),
             ..Self::default()
         }
     }
 
     fn latency(depth: usize) -> usize {
-        if 1 << depth >= BLOCK_RAM_WORDS { 2 } else { 1 }
+        if 1 << depth >= WIDE_WORDS { 2 } else { 1 }
     }
 }
 
@@ -120,11 +125,12 @@ impl Logic for Level {
         self.starts.write_address.next = self.write_row.val() >> self.tail_bits.val();
         self.starts.write_data.next = self.start.val();
         self.starts.read.next = true;
-        self.starts.read_address.next = self.path.val();
+        self.address_delay.early.next = self.path.val();
+        self.starts.read_address.next = self.address_delay.late.val();
 
         self.start_delay.early.next = self.root.val() | self.starts.read_data.val();
         self.pc_delay.early.next = self.pc.val();
-        self.path_delay.early.next = self.path.val();
+        self.path_delay.early.next = self.address_delay.late.val();
         self.late_pc.next = self.pc_delay.late.val();
         self.longer_path.next =
             self.path_delay.late.val() << 1 | (self.pc_delay.late.val() >= self.start_delay.late.val());

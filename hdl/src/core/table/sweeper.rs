@@ -2,7 +2,8 @@
 //!
 //! A high word counts the flips of its low counter's top bit, so its own lowest bit is the value of
 //! that bit when last seen. A mirror RAM holds the top bits as they are now. The sweeper visits one
-//! counter a clock, and adds one when the two differ.
+//! counter a clock, and adds one when the two differ. It reads in stage 0, adds in stage 2 and
+//! writes in stage 3, so the smallest table's counter is written just before its next visit.
 
 use crate::primitives::*;
 
@@ -22,9 +23,9 @@ pub(super) struct Sweeper {
     pub clearing: OutputBit,
     /// The row that the lanes should clear.
     pub row: Output,
-    /// `host_index` may be written in the next clock, so it cannot be read then.
+    /// `host_index` may be written in the next clock, so it cannot be read then. It must have held for a clock.
     pub in_the_way: OutputBit,
-    /// The up-to-date high word of the counter visited two clocks ago.
+    /// The up-to-date high word of `host_index` three clocks after `host_reads`, and else 0.
     pub high: Output,
 
     mirror: Ram,
@@ -38,12 +39,21 @@ pub(super) struct Sweeper {
     index0: Wire,
     index1: Pipe,
     index2: Pipe,
-    own1: PipeBit,
-    own2: PipeBit,
+    index3: Pipe,
+    collides: PipeBit,
+    host1: RegBit,
+    host2: RegBit,
     zeroing2: PipeBit,
-    top2: PipeBit,
+    tops2: Pipe,
+    top2: WireBit,
     old2: Pipe,
     flipped: WireBit,
+    /// Stage 3 has the word both ways, so that the adder need not wait for `flipped`.
+    old3: Pipe,
+    next3: Pipe,
+    show_old3: RegBit,
+    show_next3: RegBit,
+    write3: PipeBit,
 }
 
 impl Sweeper {
@@ -66,7 +76,11 @@ impl Sweeper {
             index0: Wire::new(row + lane),
             index1: Pipe::new(row + lane),
             index2: Pipe::new(row + lane),
+            index3: Pipe::new(row + lane),
+            tops2: Pipe::new(lanes),
             old2: Pipe::new(high_bits),
+            old3: Pipe::new(high_bits),
+            next3: Pipe::new(high_bits),
             ..Self::default()
         }
     }
@@ -99,24 +113,39 @@ impl Logic for Sweeper {
         self.words.read.next = true;
         self.words.read_address.next = self.index0.val();
         self.index1.next = self.index0.val();
-        self.own1.next = !self.host_reads.val();
+        self.host1.next = self.host_reads.val();
 
-        self.in_the_way.next = self.index1.val() == self.host_index.val();
+        // A block RAM's output is so late that it must go straight to a register.
+        self.tops2.next = self.mirror.read_data.val();
+        self.old2.next = self.words.read_data.val();
+        self.collides.next = self.index1.val() == self.host_index.val();
+        self.in_the_way.next = self.collides.val();
         self.index2.next = self.index1.val();
-        self.own2.next = self.own1.val();
+        self.host2.next = self.host1.val();
         self.zeroing2.next = self.zeroing.val();
-        if self.zeroing.val() {
-            self.top2.next = false;
-            self.old2.next = 0.into();
-        } else {
-            self.top2.next = self.mirror.read_data.val().get_bit(self.index1.val() & self.lane_mask.val());
-            self.old2.next = self.words.read_data.val();
-        }
 
+        self.top2.next = self.tops2.val().get_bit(self.index2.val() & self.lane_mask.val());
         self.flipped.next = self.top2.val() != self.old2.val().get_bit(0);
-        self.high.next = self.old2.val() + self.flipped.val();
-        self.words.write.next = (self.zeroing2.val() || self.own2.val() && self.flipped.val()).to_bits();
-        self.words.write_address.next = self.index2.val();
-        self.words.write_data.next = self.high.val();
+        self.old3.next = self.old2.val();
+        if self.zeroing2.val() {
+            self.next3.next = 0.into();
+        } else {
+            self.next3.next = self.old2.val() + 1;
+        }
+        self.show_old3.next = self.host2.val() && !self.flipped.val();
+        self.show_next3.next = self.host2.val() && self.flipped.val();
+        self.write3.next = self.zeroing2.val() || !self.host2.val() && self.flipped.val();
+        self.index3.next = self.index2.val();
+
+        if self.show_next3.val() {
+            self.high.next = self.next3.val();
+        } else if self.show_old3.val() {
+            self.high.next = self.old3.val();
+        } else {
+            self.high.next = 0.into();
+        }
+        self.words.write.next = self.write3.val().to_bits();
+        self.words.write_address.next = self.index3.val();
+        self.words.write_data.next = self.next3.val();
     }
 }
