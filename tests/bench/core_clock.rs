@@ -1,3 +1,29 @@
+//! The clock rate of the core alone on an ECP5.
+
+use crate::place::{Netlist, Timing};
+use crate::rig::{fixture, repository};
+use statsmod::Design;
+use statsmod_hdl::{Target, generate};
+
+const GOAL_MHZ: f64 = 120.0;
+/// A quarter above VexRiscv's 81 MHz, so that the CPU sets the clock.
+const LEAST_MHZ: f64 = 101.0;
+
 pub fn run() -> bool {
-    false
+    let table = std::fs::read_to_string(repository("bitstreams/core-1024x16.toml")).unwrap();
+    let both = format!("{table}\n[pool]\nranges = 8\ncounters = 16\n");
+    let mut met = true;
+    for (what, design) in [("core-1024x16", table), ("core-1024x16 with a pool of 8 ranges and 16 counters", both)] {
+        let core = generate(&Design::parse(&design).unwrap(), Target::Board).files.remove(0).text;
+        let netlist =
+            Netlist::synthesise(&[("statsmod.v", &core), ("harness.v", &fixture("core_harness.v"))], "harness");
+        let runs: Vec<Timing> = (1..=3).map(|seed| netlist.place("45k", GOAL_MHZ, seed)).collect();
+        let seeds: Vec<String> = runs.iter().map(|run| format!("{:.1}", run.mhz)).collect();
+        let Timing { mhz, critical_path } = Timing::median(runs);
+        let verdict = if mhz >= LEAST_MHZ { "met" } else { "MISSED" };
+        println!("{what}: {mhz:.1} MHz, the median of {} (at least {LEAST_MHZ}: {verdict})", seeds.join(", "));
+        println!("  from {}\n  to {}", critical_path[0], critical_path[critical_path.len() - 1]);
+        met &= mhz >= LEAST_MHZ;
+    }
+    met
 }

@@ -6,6 +6,7 @@ mod rig;
 mod area;
 mod core_clock;
 mod link;
+mod place;
 mod soc_clock;
 mod speed;
 

@@ -4,6 +4,7 @@
 pub mod bare;
 pub mod pins;
 pub mod cable;
+pub mod xc7;
 
 use statsmod::flow::{self, Linpack};
 use statsmod::profile::Profile;

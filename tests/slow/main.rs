@@ -3,6 +3,7 @@
 #[path = "../rig/mod.rs"]
 mod rig;
 
+mod area;
 mod boards;
 mod ethernet;
 mod proofs;
