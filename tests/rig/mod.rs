@@ -5,6 +5,7 @@ pub mod bare;
 pub mod pins;
 pub mod cable;
 pub mod xc7;
+pub mod formal;
 
 use statsmod::flow::{self, Linpack};
 use statsmod::profile::Profile;
