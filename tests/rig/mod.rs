@@ -2,10 +2,10 @@
 #![allow(dead_code, reason = "each user needs a part")]
 
 pub mod bare;
-pub mod pins;
 pub mod cable;
-pub mod xc7;
 pub mod formal;
+pub mod pins;
+pub mod xc7;
 
 use statsmod::flow::{self, Linpack};
 use statsmod::profile::Profile;

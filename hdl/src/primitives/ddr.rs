@@ -15,6 +15,8 @@ pub(crate) enum Cells {
 
 /// `cell` once for each bit `i`.
 fn for_each_bit(width: usize, cell: &str) -> String {
+    // A port of one bit is a scalar, which takes no index.
+    let cell = if width == 1 { cell.replace("[i]", "") } else { cell.into() };
     let cell: String = cell.lines().map(|line| format!("    {line}\n")).collect();
     format!("  genvar i;\n  generate for (i = 0; i < {width}; i = i + 1) begin : lane\n{cell}  end endgenerate\n")
 }
