@@ -17,12 +17,8 @@ pub fn run() -> bool {
         let core = generate(&Design::parse(&design).unwrap(), Target::Board).files.remove(0).text;
         let netlist =
             Netlist::synthesise(&[("statsmod.v", &core), ("harness.v", &fixture("core_harness.v"))], "harness");
-        let runs: Vec<Timing> = (1..=3).map(|seed| netlist.place("45k", GOAL_MHZ, seed)).collect();
-        let seeds: Vec<String> = runs.iter().map(|run| format!("{:.1}", run.mhz)).collect();
-        let Timing { mhz, critical_path } = Timing::median(runs);
-        let verdict = if mhz >= LEAST_MHZ { "met" } else { "MISSED" };
-        println!("{what}: {mhz:.1} MHz, the median of {} (at least {LEAST_MHZ}: {verdict})", seeds.join(", "));
-        println!("  from {}\n  to {}", critical_path[0], critical_path[critical_path.len() - 1]);
+        let Timing { mhz, .. } = Timing::show_median(what, netlist.place_with_three_seeds("45k", GOAL_MHZ));
+        println!("  at least {LEAST_MHZ}: {}", if mhz >= LEAST_MHZ { "met" } else { "MISSED" });
         met &= mhz >= LEAST_MHZ;
     }
     met

@@ -25,7 +25,13 @@ impl Netlist {
     }
 
     /// `size` is `25k`, `45k` or `85k`. The tools choose the pins, and aim at `goal_mhz`.
-    pub fn place(&self, size: &str, goal_mhz: f64, seed: u32) -> Timing {
+    pub fn place_with_three_seeds(&self, size: &str, goal_mhz: f64) -> [Timing; 3] {
+        std::thread::scope(|scope| {
+            [1, 2, 3].map(|seed| scope.spawn(move || self.place(size, goal_mhz, seed))).map(|run| run.join().unwrap())
+        })
+    }
+
+    fn place(&self, size: &str, goal_mhz: f64, seed: u32) -> Timing {
         let report = format!("report-{size}-{seed}.json");
         let arguments = format!(
             "-q --{size} --package CABGA381 --speed 6 --json netlist.json --freq {goal_mhz} --timing-allow-fail \
@@ -52,9 +58,14 @@ impl Timing {
         Self { mhz, critical_path }
     }
 
-    /// The middle one of an odd number of runs.
-    pub fn median(mut runs: Vec<Self>) -> Self {
+    /// Prints the runs, and gives the middle one.
+    pub fn show_median(what: &str, mut runs: [Self; 3]) -> Self {
+        let seeds = runs.each_ref().map(|run| format!("{:.1}", run.mhz)).join(", ");
         runs.sort_by(|a, b| a.mhz.total_cmp(&b.mhz));
-        runs.swap_remove(runs.len() / 2)
+        let [_, median, _] = runs;
+        let path = &median.critical_path;
+        println!("{what}: {:.1} MHz, the median of {seeds}", median.mhz);
+        println!("  from {}\n  to {}", path[0], path[path.len() - 1]);
+        median
     }
 }
