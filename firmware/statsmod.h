@@ -71,6 +71,7 @@
 #define STATSMOD_SOC_REG_STRAY_ADDRESS 0x3 /* Read. The first address outside RAM and the peripherals that the program wrote to. */
 #define STATSMOD_SOC_REG_CONSOLE_COUNT 0x4 /* Read. Bytes written to the console since the CPU was released, modulo 2^32. */
 #define STATSMOD_SOC_REG_TRAP_CAUSE 0x5 /* Read. For the trap at TRAP_PC: bit 7 if the tap knows its cause, bit 6 for an interrupt, and the cause below. */
+#define STATSMOD_SOC_REG_SIMULATED 0x6 /* Read. 1 in a SoC that was generated for a simulator, whose clock keeps no time. */
 #define STATSMOD_SOC_REG_RUN 0x8 /* Write. 1 releases the CPU and timer from reset. 0 holds them, and clears STATUS and the console. */
 #define STATSMOD_SOC_REG_ENTRY 0x9 /* Write. The CPU's first address. */
 #define STATSMOD_SOC_REG_WIPE 0xa /* Write. Any value zeroes the RAM, if the CPU is held. Wait for WIPING to fall. */

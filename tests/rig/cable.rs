@@ -3,7 +3,7 @@
 use super::{Background, Desk, block_on, repository, succeed};
 use statsmod::Design;
 use statsmod::flow::Model;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixDatagram;
 use std::process::{Command, Stdio};
@@ -40,7 +40,7 @@ impl Cable {
     pub fn receive(&self, patience: Duration) -> Option<Vec<u8>> {
         let mut burst = [0; 2048];
         self.socket.set_read_timeout(Some(patience)).unwrap();
-        self.socket.recv(&mut burst).ok().map(|length| burst[..length].into())
+        uninterrupted(|| self.socket.recv(&mut burst)).ok().map(|length| burst[..length].into())
     }
 
     /// From now on Linux gets what the board sends. `address` is Linux's own, with its prefix length.
@@ -52,6 +52,16 @@ impl Cable {
         let up = BufReader::new(bridge.0.stdout.take().unwrap()).lines().next().is_some();
         assert!(up, "this test needs user namespaces and /dev/net/tun");
         Linux(bridge)
+    }
+}
+
+/// A signal, such as that of any child that stops or ends, cuts short a read that has a timeout.
+pub fn uninterrupted<T>(mut read: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    loop {
+        match read() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Ethernet at the PHY's pins. Linux and the `etherparse` crate say what is right.
 
-use crate::rig::cable::Cable;
+use crate::rig::cable::{Cable, uninterrupted};
 use crate::rig::{Desk, text};
 use etherparse::{IpNumber, Ipv4Header, PacketBuilder, PacketBuilderStep};
 use fastrand::Rng;
@@ -280,7 +280,7 @@ fn the_simulated_board_serves_udp_and_its_uart_at_once() {
         for number in (0..=u16::MAX).take_while(|_| !serial.is_finished()) {
             socket.send_to(&hello(number), address).unwrap();
             let mut reply = [0; 100];
-            let length = socket.recv(&mut reply).unwrap();
+            let length = uninterrupted(|| socket.recv(&mut reply)).unwrap();
             assert_eq!(Reply::decode(&reply[..length]).unwrap().sequence, number);
         }
         assert_eq!(serial.join().unwrap(), expected);

@@ -86,7 +86,10 @@ fn for_a_bitstream_rgmii_goes_through_the_vendors_cells() {
         ("xc7a35ticsg324-1L", "xilinx/cells_xtra.v", "IDDR", "ODDR"),
     ] {
         let board = format!("[board]\npart = '{part}'\noscillator_hz = 25_000_000\nconstraints = 'pins'");
-        let design = Design::parse(&format!("[table]\nrows = 4\n[ethernet]\nphy = 'rgmii'\n{board}")).unwrap();
+        let on_board = Design::parse(&format!("[cpu]\nkind = 'vexriscv'\n{board}")).unwrap();
+        // A station needs no CPU's Verilog.
+        let station = Design::parse("[table]\nrows = 4\n[ethernet]\nphy = 'rgmii'").unwrap();
+        let design = Design { board: on_board.board, ..station };
         let desk = Desk::new();
         statsmod_hdl::generate(&design, Target::Bitstream)
             .files
