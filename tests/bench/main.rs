@@ -9,12 +9,14 @@ mod link;
 mod place;
 mod soc_clock;
 mod speed;
+mod symbols;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let sections = [
         ("speed", speed::run as fn() -> bool),
         ("link", link::run),
+        ("symbols", symbols::run),
         ("area", area::run),
         ("core-clock", core_clock::run),
         ("soc-clock", soc_clock::run),

@@ -1,32 +1,76 @@
 //! The arguments that name a program and its symbols.
 
+use crate::board::Board;
 use crate::terminal::Terminal;
 use anyhow::Result;
-use statsmod::program::Program;
+use statsmod::program::{Function, Placement, Program, Source, Symbols, parse_address};
+use statsmod_spec::description::Isa;
+use statsmod_spec::{Address, Description};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// An ELF file
+    /// An ELF file, a raw binary, S-records or Intel HEX
     program: PathBuf,
-    /// Take symbols from this unstripped copy of the program
+    /// Take symbols from this file: an ELF file, a map of GNU ld or lld, nm's output or System.map
     #[arg(long, value_name = "FILE")]
     symbols: Option<PathBuf>,
+    /// A raw binary's instruction set: rv32 or sparc [default: what its code shows]
+    #[arg(long, value_parser = isa)]
+    isa: Option<Isa>,
+    /// Where a raw binary's first byte goes [default: from the symbols, or the start of RAM]
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    load_address: Option<Address>,
+    /// The first instruction [default: the file's own, or _start, or the first byte]
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    entry: Option<Address>,
+}
+
+fn isa(text: &str) -> Result<Isa, &'static str> {
+    match text.to_ascii_lowercase().as_str() {
+        "rv32" => Ok(Isa::Rv32),
+        "sparc" => Ok(Isa::Sparc),
+        _ => Err("write rv32 or sparc"),
+    }
+}
+
+fn address(text: &str) -> Result<Address, &'static str> {
+    parse_address(text).filter(|address| *address < Address::END).ok_or("write a 32-bit number, such as 0x40000000")
 }
 
 impl Input {
     /// Reads the program, and shows its warnings.
     pub fn program(&self, terminal: &Terminal) -> Result<Program> {
-        let mut program = Program::read(&self.program)?;
-        if let Some(symbols) = &self.symbols {
-            program = program.with_symbols_of(Program::read(symbols)?)?;
+        self.read(terminal, None)
+    }
+
+    /// As [`Input::program`], but the board's design supplies what a raw binary and its symbols leave open.
+    pub fn program_for(&self, terminal: &Terminal, board: &Board) -> Result<Program> {
+        let known = board.is_simulated() || board.design.is_some();
+        self.read(terminal, known.then(|| board.design()).transpose()?.map(|design| design.description()))
+    }
+
+    /// The program's functions. A file of symbols will do in place of the program.
+    pub fn functions(&self, terminal: &Terminal) -> Result<Vec<Function>> {
+        if self.symbols.is_some() {
+            return Ok(self.program(terminal)?.require_functions()?.into());
         }
-        program.warnings().iter().for_each(|warning| terminal.warn(warning));
-        Ok(program)
+        let symbols = Symbols::read(&self.program)?;
+        symbols.warnings().iter().for_each(|warning| terminal.warn(warning));
+        Ok(symbols.into_functions())
     }
 
     /// The files that it reads, which no output may replace.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.program).chain(&self.symbols)
+    }
+
+    fn read(&self, terminal: &Terminal, board: Option<Description>) -> Result<Program> {
+        let source = Source::read(&self.program)?;
+        let symbols = self.symbols.as_deref().map(Symbols::read).transpose()?;
+        let placement = Placement { isa: self.isa, load_address: self.load_address, entry: self.entry, board };
+        let program = Program::assemble(&source, symbols, &placement)?;
+        program.warnings().iter().for_each(|warning| terminal.warn(warning));
+        Ok(program)
     }
 }

@@ -24,7 +24,7 @@ enum Command {
     /// Build Linpack and profile it on the simulated board
     Demo(demo::Arguments),
     /// Count events in each function of a program
-    Profile(profile::Arguments),
+    Profile(Box<profile::Arguments>),
     /// Print a saved profile, or convert it
     Report(report::Arguments),
     /// List the functions that a program's symbols give
@@ -47,7 +47,7 @@ impl Command {
             Self::Demo(arguments) => arguments.run(terminal).await,
             Self::Profile(arguments) => arguments.run(terminal).await,
             Self::Report(arguments) => arguments.run(),
-            Self::Symbols(arguments) => arguments.run(),
+            Self::Symbols(arguments) => arguments.run(terminal),
             Self::Generate(arguments) => arguments.run(terminal).await,
             Self::Build(arguments) => arguments.run(terminal).await,
             Self::Load(arguments) => arguments.run(terminal).await,

@@ -64,7 +64,7 @@ fn cycles(text: &str) -> Result<Cycles, String> {
 
 impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
-        let program = self.input.program(terminal)?;
+        let program = self.input.program_for(terminal, &self.board)?;
         if let Some(output) = &self.output {
             crate::report::refuse_to_overwrite(output, self.input.paths().chain(&self.board.design))?;
         }

@@ -1,11 +1,11 @@
 //! `statsmod symbols`.
 
-use crate::terminal::print;
+use crate::input::Input;
+use crate::terminal::{Terminal, print};
 use anyhow::Result;
 use statsmod::profile::Row;
-use statsmod::program::{Function, Program};
+use statsmod::program::Function;
 use statsmod::report::printable;
-use std::path::PathBuf;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -16,18 +16,18 @@ enum Format {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("program", |file| file.value_name("FILE").help("An ELF file, a linker's map or nm's output; or a program with --symbols")))]
 pub struct Arguments {
-    /// An ELF file
-    file: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// What to print
     #[arg(long, default_value = "table", ignore_case = true)]
     format: Format,
 }
 
 impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let program = Program::read(&self.file)?;
-        let functions = program.require_functions()?;
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
+        let functions = self.input.functions(terminal)?;
         print(&match self.format {
             Format::Table => functions.iter().map(line).collect(),
             Format::Json => {

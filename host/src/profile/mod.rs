@@ -99,6 +99,9 @@ pub struct Origin {
     /// The program's exit status, if its exit ended the count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_status: Option<i32>,
+    /// Why a row's name may not be the whole truth, such as that the symbols hide functions. The counts stay exact.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// The counts of one program.

@@ -1,7 +1,7 @@
 //! Reads a program from an ELF file.
 
 use super::functions::{self, Binding, Kind, Symbol};
-use super::{Copied, Program, ProgramError, Segment};
+use super::{Program, ProgramError, Section, Segment, Stored};
 use object::elf::{self, FileHeader32, SectionHeader32};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
 use object::{Endianness, FileKind};
@@ -46,20 +46,22 @@ pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Program, ProgramError> {
     let file = File { header, endian, bytes, sections: header.sections(endian, bytes).map_err(damaged)? };
     let too_much = || ProgramError::Damaged(name.into(), "its parts overlap".into());
     let symbols = file.symbols().map_err(damaged)?.ok_or_else(too_much)?;
-    let (segments, copied) = file.segments().map_err(damaged)?.ok_or_else(too_much)?;
-    Ok(Program {
+    let segments = file.segments().map_err(damaged)?.ok_or_else(too_much)?;
+    let mut program = Program {
         name: name.into(),
         isa,
         instruction_align,
         entry: Address(header.e_entry(endian).into()),
         segments,
-        copied,
+        sections: Vec::new(),
+        copied: Vec::new(),
         debug_elf: Some(bytes.into()),
         warnings: Vec::new(),
-        footprint: file.in_memory().map(|section| file.span(section)).collect(),
         functions: functions::from_symbols(&symbols),
         symbols,
-    })
+    };
+    program.set_sections(file.layout().map_err(damaged)?);
+    Ok(program)
 }
 
 struct File<'a> {
@@ -81,15 +83,37 @@ impl<'a> File<'a> {
         Address(start)..Address(start + u64::from(section.sh_size(self.endian)))
     }
 
+    /// It goes by addresses, not offsets, because a file of debug information has no bytes to point at.
+    fn layout(&self) -> object::Result<Vec<Section>> {
+        let endian = self.endian;
+        let mut loads: Vec<_> = self.header.program_headers(endian, self.bytes)?.iter().collect();
+        loads.retain(|load| load.p_type(endian) == elf::PT_LOAD && load.p_memsz(endian) > 0);
+        loads.sort_by_key(|load| load.p_vaddr(endian));
+        let section = |header: &SectionHeader32<Endianness>| {
+            let address = header.sh_addr(endian);
+            let load = loads[..loads.partition_point(|load| load.p_vaddr(endian) <= address)].last();
+            let load = load.filter(|load| address - load.p_vaddr(endian) < load.p_memsz(endian));
+            let loads = load.map_or(address, |load| load.p_paddr(endian).wrapping_add(address - load.p_vaddr(endian)));
+            let stored = if header.sh_type(endian) == elf::SHT_NOBITS {
+                let name = self.sections.section_name(endian, header).unwrap_or_default();
+                Stored::by_name(&String::from_utf8_lossy(&name[..name.len().min(16)]))
+            } else {
+                Stored::Yes
+            };
+            Section { runs: self.span(header), loads: Address(loads.into()), stored }
+        };
+        Ok(self.in_memory().map(section).collect())
+    }
+
     /// Sections at their load addresses, as `objcopy` places them. A whole segment will not do,
     /// because the first often holds the file's own headers and starts below RAM.
     /// Gives `None` if they add up to more than the file.
-    fn segments(&self) -> object::Result<Option<(Vec<Segment>, Vec<Copied>)>> {
+    fn segments(&self) -> object::Result<Option<Vec<Segment>>> {
         let endian = self.endian;
         let mut loads: Vec<_> = self.header.program_headers(endian, self.bytes)?.iter().collect();
         loads.retain(|load| load.p_type(endian) == elf::PT_LOAD && load.p_filesz(endian) > 0);
         loads.sort_by_key(|load| load.p_offset(endian));
-        let (mut parts, mut copied) = (Vec::new(), Vec::new());
+        let mut parts = Vec::new();
         for section in self.in_memory() {
             let offset = section.sh_offset(endian);
             let before = loads.partition_point(|load| load.p_offset(endian) <= offset);
@@ -98,9 +122,6 @@ impl<'a> File<'a> {
             {
                 let address = u64::from(load.p_paddr(endian)) + u64::from(offset - load.p_offset(endian));
                 parts.push((address, section.data(endian, self.bytes)?));
-                if self.span(section).start.0 != address {
-                    copied.push(Copied { runs: self.span(section), loads: Address(address) });
-                }
             }
         }
         if self.sections.is_empty() {
@@ -112,7 +133,7 @@ impl<'a> File<'a> {
         parts.retain(|(_, bytes)| !bytes.is_empty());
         let fits = parts.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() <= self.bytes.len();
         let segment = |(address, bytes): (u64, &[u8])| Segment { address: Address(address), bytes: bytes.into() };
-        Ok(fits.then(|| (parts.into_iter().map(segment).collect(), copied)))
+        Ok(fits.then(|| parts.into_iter().map(segment).collect()))
     }
 
     /// The symbols inside executable sections. Gives `None` if their names are out of all

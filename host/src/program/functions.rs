@@ -108,11 +108,15 @@ pub(super) fn from_symbols(symbols: &[Symbol]) -> Vec<Function> {
 
 /// Adds its address to each name that several functions share.
 pub(super) fn tell_apart(functions: &mut [Function]) {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for function in functions.iter() {
-        *uses.entry(function.name.clone()).or_default() += 1;
+    let mut firsts: HashMap<&str, usize> = HashMap::with_capacity(functions.len());
+    let mut shared = vec![false; functions.len()];
+    for (position, function) in functions.iter().enumerate() {
+        let first = *firsts.entry(&function.name).or_insert(position);
+        if first != position {
+            (shared[first], shared[position]) = (true, true);
+        }
     }
-    for function in functions.iter_mut().filter(|function| uses[&function.name] > 1) {
+    for (function, _) in functions.iter_mut().zip(shared).filter(|(_, shared)| *shared) {
         function.name = format!("{}@{}", function.name, function.range.start);
     }
 }

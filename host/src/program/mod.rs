@@ -2,13 +2,25 @@
 
 mod elf;
 mod functions;
+mod image;
+mod layout;
+mod listing;
+mod machine;
+mod pairing;
+mod records;
 mod select;
+mod survey;
+mod text;
 
 pub use functions::Function;
+pub use image::Placement;
+pub use layout::Segment;
+pub use listing::Symbols;
 pub use select::parse_address;
 
 use crate::files::{self, FileError, MIB};
 use functions::Symbol;
+use layout::{Section, Stored};
 use statsmod_spec::description::Isa;
 use statsmod_spec::{Address, Description};
 use std::ops::Range;
@@ -25,9 +37,18 @@ pub enum ProgramError {
     #[error(transparent)]
     File(#[from] FileError),
     /// It is some other kind of file.
-    #[error("{0} is not an ELF file; give the linker's output")]
+    #[error("{0} is not an ELF file, a raw binary, S-records or Intel HEX; give the linker's output")]
     NotElf(String),
-    /// It starts as an ELF file, but does not hold what its headers say.
+    /// It is no kind of file that gives symbols.
+    #[error("{0} is not an ELF file, a linker's map or `nm` output; give one of those for its symbols")]
+    NotSymbols(String),
+    /// A line of a map, a listing or a file of records cannot be read.
+    #[error("{0}, line {1}: {2}")]
+    BadLine(String, usize, String),
+    /// The symbols, named first, do not belong to the program, for the reason that comes last.
+    #[error("{0} is not the same build as {1}: {2}; give the symbols of that very program, and all of it")]
+    Mismatch(String, String, String),
+    /// It starts as a program, but does not hold what its headers or records say.
     #[error("{0} is truncated or damaged ({1}); copy or link it again")]
     Damaged(String, String),
     /// It is an ELF file, but not a linked program for a CPU that statsmod knows.
@@ -35,7 +56,7 @@ pub enum ProgramError {
     Unsuitable(String, String),
     /// It has no symbols for its code.
     #[error(
-        "{0} is stripped: it has no function symbols; give an unstripped copy with --symbols, or addresses with --range"
+        "{0} is stripped: it has no function symbols; give an unstripped copy, a map or `nm` output with --symbols, or addresses with --range"
     )]
     Stripped(String),
     /// Part of it lies outside the board's RAM.
@@ -60,20 +81,25 @@ pub enum ProgramError {
     BadRange(String),
 }
 
-/// Bytes to put in memory before the program starts.
+/// A file that holds a program or its symbols.
 #[derive(Clone, Debug)]
-pub struct Segment {
-    /// The load address, which is not always where the bytes run.
-    pub address: Address,
-    /// The bytes.
+pub struct Source {
+    /// Its name, for messages and profiles.
+    pub name: String,
+    /// Its content, which alone tells its kind.
     pub bytes: Vec<u8>,
 }
 
-/// Bytes that the program copies before it uses them.
-#[derive(Clone, Debug)]
-struct Copied {
-    runs: Range<Address>,
-    loads: Address,
+impl Source {
+    /// Reads a file of at most [`LARGEST_FILE`] bytes.
+    pub fn read(path: &Path) -> Result<Self, ProgramError> {
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
+        Ok(Self { name, bytes: files::read(path, LARGEST_FILE)? })
+    }
+
+    fn is_elf(&self) -> bool {
+        self.bytes.starts_with(&object::elf::ELFMAG)
+    }
 }
 
 /// A linked program.
@@ -89,9 +115,10 @@ pub struct Program {
     pub entry: Address,
     /// What to load.
     pub segments: Vec<Segment>,
-    /// The memory that it uses as it runs.
-    footprint: Vec<Range<Address>>,
-    copied: Vec<Copied>,
+    /// Empty if they are not known.
+    sections: Vec<Section>,
+    /// The sections that it copies before it uses them.
+    copied: Vec<Section>,
     /// The ELF file that gave the symbols.
     debug_elf: Option<Arc<[u8]>>,
     warnings: Vec<String>,
@@ -103,8 +130,30 @@ pub struct Program {
 impl Program {
     /// Reads an ELF file.
     pub fn read(path: &Path) -> Result<Self, ProgramError> {
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-        Self::parse(&name, &files::read(path, LARGEST_FILE)?)
+        let source = Source::read(path)?;
+        Self::parse(&source.name, &source.bytes)
+    }
+
+    /// Makes a program of an ELF file, a raw binary, S-records or Intel HEX, and checks that `symbols` are its own.
+    pub fn assemble(source: &Source, symbols: Option<Symbols>, placement: &Placement) -> Result<Self, ProgramError> {
+        let program = if source.is_elf() {
+            let program = Self::parse(&source.name, &source.bytes)?;
+            placement.agrees_with(&program)?;
+            program
+        } else {
+            image::parse(source, symbols.as_ref(), placement)?
+        };
+        let program = match symbols {
+            Some(symbols) => program.with_symbols(symbols)?,
+            None => program,
+        };
+        match placement.entry {
+            Some(entry) if entry.0 % program.instruction_align != 0 || program.code_from(entry).is_none() => {
+                let why = format!("without an instruction at {entry}; correct --entry");
+                Err(ProgramError::Unsuitable(program.name, why))
+            }
+            entry => Ok(Self { entry: entry.unwrap_or(program.entry), ..program }),
+        }
     }
 
     /// Parses an ELF file.
@@ -119,8 +168,8 @@ impl Program {
             isa,
             instruction_align: 4,
             entry: address,
-            footprint: vec![address..Address(address.0 + bytes.len() as u64)],
             segments: vec![Segment { address, bytes }],
+            sections: Vec::new(),
             copied: Vec::new(),
             debug_elf: None,
             warnings: Vec::new(),
@@ -131,31 +180,12 @@ impl Program {
 
     /// Takes the symbols of `other`, which must be an unstripped copy of this program.
     pub fn with_symbols_of(self, other: Self) -> Result<Self, ProgramError> {
-        other.require_functions()?;
-        // A file of debug information alone has the layout but no bytes.
-        let among_ours = |theirs: &Segment| {
-            self.segments.iter().any(|ours| ours.address == theirs.address && ours.bytes == theirs.bytes)
-        };
-        if (other.entry, &other.footprint) != (self.entry, &self.footprint) || !other.segments.iter().all(among_ours) {
-            let why = format!("not the same build as {}; give the symbols of that very program", self.name);
-            return Err(ProgramError::Unsuitable(other.name, why));
-        }
-        Ok(Self { symbols: other.symbols, functions: other.functions, debug_elf: other.debug_elf, ..self })
+        self.with_symbols(Symbols::of(other)?)
     }
 
     /// The ELF file that gave the symbols, and so holds the DWARF if there is any.
     pub fn debug_elf(&self) -> Option<&[u8]> {
         self.debug_elf.as_deref()
-    }
-
-    /// The bytes that run at `range`, wherever they are loaded. The range must lie within one section.
-    pub fn code_at(&self, range: Range<Address>) -> Option<&[u8]> {
-        let copied = self.copied.iter().find(|part| part.runs.contains(&range.start));
-        let start = copied.map_or(range.start.0, |part| part.loads.0 + (range.start.0 - part.runs.start.0));
-        let length = usize::try_from(range.end.0.checked_sub(range.start.0)?).ok()?;
-        self.segments.iter().find_map(|segment| {
-            segment.bytes.get(usize::try_from(start.checked_sub(segment.address.0)?).ok()?..)?.get(..length)
-        })
     }
 
     /// What a reader of its profile must know about its symbols, such as that they hide functions.
@@ -183,8 +213,8 @@ impl Program {
     pub fn has_code_in(&self, range: &Range<Address>, align: u64) -> bool {
         let first = Address(range.start.0.next_multiple_of(align));
         first < range.end
-            && (self.footprint.is_empty()
-                || self.footprint.iter().any(|part| part.start < range.end && first < part.end))
+            && (self.sections.is_empty()
+                || self.sections.iter().any(|part| part.runs.start < range.end && first < part.runs.end))
     }
 
     /// An address with its function, for messages.
@@ -217,11 +247,9 @@ impl Program {
                 self.entry
             ));
         }
-        let loaded = self
-            .segments
-            .iter()
-            .map(|segment| segment.address..Address(segment.address.0 + segment.bytes.len() as u64));
-        let mut needed = loaded.chain(self.footprint.iter().cloned()).chain([self.entry..Address(self.entry.0 + 2)]);
+        let used = self.sections.iter().map(|section| section.runs.clone());
+        let mut needed =
+            self.segments.iter().map(Segment::span).chain(used).chain([self.entry..Address(self.entry.0 + 2)]);
         match needed.find(|part| part.start < ram.start || part.end > ram.end) {
             Some(needs) => Err(ProgramError::DoesNotFit { file: self.name.clone(), needs, ram }),
             None => Ok(()),

@@ -94,7 +94,9 @@ fn heading(profile: &Profile, layout: Layout) -> String {
     };
     let caveat =
         profile.caveat().map(|why| paint(Style::new().red().bold(), &format!("NOT EXACT: {}", printable(&why))));
-    paint(Style::new().bold(), &facts.join(", ")) + &caveat.unwrap_or_default()
+    let warning = |text: &String| paint(Style::new().yellow(), &format!("WARNING: {}", printable(text)));
+    let warnings: String = origin.warnings.iter().map(warning).collect();
+    paint(Style::new().bold(), &facts.join(", ")) + &caveat.unwrap_or_default() + &warnings
 }
 
 /// The lead event with its share, then the events that split the cycles, then the rest.

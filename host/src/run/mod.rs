@@ -162,6 +162,7 @@ pub async fn profile(
         engine: Some(engine),
         context: options.context,
         exit_status: None,
+        warnings: program.warnings().into(),
     };
     for function in options
         .functions
