@@ -25,6 +25,7 @@ pub mod checkup;
 pub mod device;
 pub mod files;
 pub mod flow;
+pub mod grouping;
 pub mod link;
 pub mod plan;
 pub mod profile;

@@ -2,6 +2,7 @@
 
 use crate::design::{Pool, Table};
 use crate::{Address, EventId};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 /// An instruction set.
@@ -88,6 +89,9 @@ pub struct Description {
     /// The size of the ring for the user's own console, in a design with no SoC.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub console_bytes: Option<u32>,
+    /// The design's own metrics: each one's expression, by name. See [`metrics::of`](crate::metrics::of).
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub metrics: IndexMap<String, String>,
 }
 
 fn is_zero(bits: &usize) -> bool {

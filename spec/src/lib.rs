@@ -8,6 +8,7 @@ pub mod description;
 pub mod design;
 pub mod events;
 pub mod frame;
+pub mod metrics;
 pub mod publish;
 pub mod registers;
 pub mod suggest;

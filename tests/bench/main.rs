@@ -5,6 +5,7 @@ mod rig;
 
 mod area;
 mod core_clock;
+mod grouping;
 mod link;
 mod place;
 mod soc_clock;
@@ -17,6 +18,7 @@ fn main() {
         ("speed", speed::run as fn() -> bool),
         ("link", link::run),
         ("symbols", symbols::run),
+        ("grouping", grouping::run),
         ("area", area::run),
         ("core-clock", core_clock::run),
         ("soc-clock", soc_clock::run),

@@ -22,6 +22,9 @@ pub struct Arguments {
     /// The events to count [default: all that are exact]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     events: Vec<String>,
+    /// The metrics to work out. Only their events and --events are counted [default: all whose events are counted]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    metrics: Vec<String>,
     /// The functions to count, with * and ? as wildcards [default: all]
     #[arg(long, value_name = "A,B*", alias = "function")]
     functions: Vec<String>,
@@ -72,6 +75,7 @@ impl Arguments {
         let options = Options {
             functions: program.select(&self.functions, &self.range)?,
             events: self.events,
+            metrics: self.metrics,
             from: locate(&self.from)?,
             until: locate(&self.until)?,
             window: self.cycles,

@@ -1,8 +1,10 @@
 //! A saved profile. Every report is made from one.
 
+mod metric;
 mod source;
 mod time;
 
+pub use metric::Metric;
 pub use source::{By, Callee, Frame, Instruction, Listing, Loop, Piece, Source};
 pub use time::{Region, Slice, Timeline};
 
@@ -58,6 +60,9 @@ pub struct Row {
     /// Set if the row is a loop.
     #[serde(default, rename = "loop", skip_serializing_if = "Option::is_none")]
     pub as_loop: Option<Loop>,
+    /// The value of each of [`Profile::metrics`], by name. One that divides by zero is absent.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub metrics: IndexMap<String, f64>,
     /// See [`Extra`].
     #[serde(flatten)]
     pub extra: Extra,
@@ -134,6 +139,9 @@ pub struct Profile {
     pub total: Counts,
     /// What fell in no row.
     pub other: Counts,
+    /// What is worked out from the counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub metrics: Vec<Metric>,
     /// The functions.
     pub rows: Vec<Row>,
     /// The region of interest, if only that was counted.

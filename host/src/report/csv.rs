@@ -1,27 +1,39 @@
 //! One line for each row, then `(other)` and `(total)`.
 
-use crate::profile::{Counts, Profile};
+use super::{other_row, total_row};
+use crate::profile::{Profile, Row};
 
 pub(super) fn render(profile: &Profile) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let mut write = |name: String, counts: Vec<String>, ranges: String, exact: String| {
-        let record = [name].into_iter().chain(counts).chain([ranges, exact]);
-        writer.write_record(record).expect("memory takes any record");
-    };
-    write("name".into(), profile.events.iter().map(|event| as_text(event)).collect(), "ranges".into(), "exact".into());
-    let counts = |counts: &Counts| profile.events.iter().map(|event| counts[event].to_string()).collect();
-    for row in &profile.rows {
+    // Metrics come last, so that a count's column does not depend on them.
+    let heading = (["name"].into_iter().chain(profile.events.iter().map(String::as_str)))
+        .chain(["ranges", "exact"])
+        .chain(profile.metrics.iter().map(|metric| metric.name.as_str()));
+    let record = |row: &Row| {
+        let cell = |value: Option<String>| value.unwrap_or_default();
         let ranges: Vec<String> = row.ranges.iter().map(|(start, end)| format!("{start}..{end}")).collect();
-        write(as_text(&row.name), counts(&row.counts), ranges.join(" "), profile.exact.to_string());
-    }
-    for (name, sums) in [("(other)", &profile.other), ("(total)", &profile.total)] {
-        write(name.into(), counts(sums), String::new(), profile.exact.to_string());
+        let counts = profile.events.iter().map(|event| cell(row.counts.get(event).map(u64::to_string)));
+        let values = profile.metrics.iter().map(|metric| cell(row.metrics.get(&metric.name).map(f64::to_string)));
+        let facts = [ranges.join(" "), profile.exact.to_string()];
+        [as_text(&row.name)].into_iter().chain(counts).chain(facts).chain(values).collect()
+    };
+    let ratios = profile.metrics.iter().filter_map(|metric| Some((metric.name.clone(), metric.sampling_ratio?)));
+    let ratios = Row { name: "(sampling ratio)".into(), metrics: ratios.collect(), ..Row::default() };
+    let sums = [other_row(profile), Row { name: "(total)".into(), ..total_row(profile) }];
+    let rows = profile.rows.iter().chain(&sums).chain((!ratios.metrics.is_empty()).then_some(&ratios));
+    write([heading.map(as_text).collect()].into_iter().chain(rows.map(record)))
+}
+
+/// The text of records that all have the same length.
+pub(super) fn write(records: impl Iterator<Item = Vec<String>>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for record in records {
+        writer.write_record(record).expect("memory takes any record");
     }
     String::from_utf8(writer.into_inner().expect("memory takes any record")).expect("every field is text")
 }
 
 /// Keeps a spreadsheet from running a name as a formula.
-fn as_text(name: &str) -> String {
+pub(super) fn as_text(name: &str) -> String {
     let risky = name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);
     if risky { format!("'{name}") } else { name.into() }
 }

@@ -1,9 +1,10 @@
 //! Turns a profile into text. Every format says when the profile is not exact.
 
 mod csv;
+mod metric;
 mod table;
 
-use crate::profile::Profile;
+use crate::profile::{Counts, Metric, Profile, Row};
 
 /// A kind of report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -43,6 +44,21 @@ pub fn render(profile: &Profile, format: Format, layout: Layout) -> String {
         Format::Json => profile.to_json(),
         Format::Csv => csv::render(profile),
     }
+}
+
+/// What fell in no row, as a row.
+fn other_row(profile: &Profile) -> Row {
+    summary(profile, "(other)", &profile.other, |metric| profile.metric_of_other(metric))
+}
+
+/// The whole program, as a row.
+fn total_row(profile: &Profile) -> Row {
+    summary(profile, "total", &profile.total, |metric| metric.total)
+}
+
+fn summary(profile: &Profile, name: &str, counts: &Counts, value: impl Fn(&Metric) -> Option<f64>) -> Row {
+    let metrics = profile.metrics.iter().filter_map(|metric| Some((metric.name.clone(), value(metric)?)));
+    Row { name: name.into(), counts: counts.clone(), metrics: metrics.collect(), ..Row::default() }
 }
 
 /// `text` with nothing that a terminal would obey.

@@ -1,7 +1,7 @@
 //! The terminal's table: hottest first, in as many panels as the width needs.
 
-use super::{Layout, grouped, printable};
-use crate::profile::{Counts, Profile};
+use super::{Layout, grouped, metric, other_row, printable, total_row};
+use crate::profile::{Counts, Metric, Profile, Row};
 use console::{Alignment, Style, measure_text_width, pad_str};
 use statsmod_spec::events::CYCLE_STACK;
 use std::cmp::Reverse;
@@ -33,24 +33,24 @@ impl Column {
 pub(super) fn render(profile: &Profile, layout: Layout) -> String {
     let lead = profile.events.iter().find(|event| *event == "cycles").unwrap_or(&profile.events[0]);
     let busy = |counts: &Counts| counts.values().any(|count| *count > 0);
-    let mut lines: Vec<(&str, &Counts)> = profile.rows.iter().map(|row| (row.name.as_str(), &row.counts)).collect();
-    lines.retain(|(_, counts)| layout.idle_rows || busy(counts));
-    lines.sort_by_key(|(name, counts)| (Reverse(counts[lead]), *name));
+    let (other, total) = (other_row(profile), total_row(profile));
+    let mut lines: Vec<&Row> = profile.rows.iter().filter(|row| layout.idle_rows || busy(&row.counts)).collect();
+    lines.sort_by_key(|row| (Reverse(row.counts[lead]), &row.name));
     let idle = profile.rows.len() - lines.len();
     let cooler = lines.drain(layout.top.unwrap_or(usize::MAX).min(lines.len())..).count();
-    lines.extend(busy(&profile.other).then_some(("(other)", &profile.other)));
-    lines.push(("total", &profile.total));
+    lines.extend(busy(&profile.other).then_some(&other));
+    lines.push(&total);
 
     let name_width = (layout.width / 3).max(12);
     let mut uses: HashMap<String, usize> = HashMap::new();
-    let distinct = |(name, _): &(&str, &Counts)| {
+    let distinct = |Row { name, .. }: &Row| {
         let short = shorten(&printable(name), name_width);
         match *uses.entry(short.clone()).and_modify(|count| *count += 1).or_insert(1) {
             1 => short,
             count => format!("{} #{count}", shorten(&printable(name), name_width - 2 - count.to_string().len())),
         }
     };
-    let names = Column::new("function", Alignment::Left, lines.iter().map(distinct));
+    let names = Column::new("function", Alignment::Left, lines.iter().copied().map(distinct));
     let mut panels: Vec<Vec<Column>> = Vec::new();
     let mut used = usize::MAX;
     for column in columns(profile, lead, &lines, (layout.width / 8).clamp(6, 20)) {
@@ -66,6 +66,9 @@ pub(super) fn render(profile: &Profile, layout: Layout) -> String {
     let mut text = heading(profile, layout);
     for panel in &panels {
         text += &draw(&names, panel, layout);
+    }
+    if let Some(ratios) = metric::sampling_ratios(profile) {
+        text += &format!("\n{}\n", textwrap::fill(&ratios, layout.width));
     }
     if cooler > 0 {
         text += &format!("\n{cooler} more are in the total and not listed.\n");
@@ -99,14 +102,14 @@ fn heading(profile: &Profile, layout: Layout) -> String {
     paint(Style::new().bold(), &facts.join(", ")) + &caveat.unwrap_or_default() + &warnings
 }
 
-/// The lead event with its share, then the events that split the cycles, then the rest.
-fn columns(profile: &Profile, lead: &str, lines: &[(&str, &Counts)], bar_width: usize) -> Vec<Column> {
+/// The lead event with its share, then the events that split the cycles, then the rest, then the metrics.
+fn columns(profile: &Profile, lead: &str, lines: &[&Row], bar_width: usize) -> Vec<Column> {
     let right = |heading: &str, cell: &dyn Fn(&Counts) -> String| {
-        Column::new(heading, Alignment::Right, lines.iter().map(|(_, counts)| cell(counts)))
+        Column::new(heading, Alignment::Right, lines.iter().map(|row| cell(&row.counts)))
     };
     let counts_of = |event: &str| right(event, &|counts| grouped(counts[event]));
     let share = |counts: &Counts| counts[lead] as f64 / profile.total[lead].max(1) as f64;
-    let bars = lines[..lines.len() - 1].iter().map(|(_, counts)| bar(share(counts), bar_width)).chain([String::new()]);
+    let bars = lines[..lines.len() - 1].iter().map(|row| bar(share(&row.counts), bar_width)).chain([String::new()]);
     let mut columns = vec![
         counts_of(lead),
         right("share", &|counts| format!("{:.1}%", 100.0 * share(counts))),
@@ -117,15 +120,23 @@ fn columns(profile: &Profile, lead: &str, lines: &[(&str, &Counts)], bar_width: 
     others.sort_by_key(|event| {
         CYCLE_STACK.iter().position(|part| part == event || part[1..] == **event).unwrap_or(usize::MAX)
     });
+    let values_of = |heading: &str, metric: &Metric| {
+        Column::new(heading, Alignment::Right, metric::cells(metric, lines).into_iter())
+    };
+    let mut metrics: Vec<&Metric> = profile.metrics.iter().collect();
     for event in others {
         columns.push(counts_of(event));
         if event == "instructions" && lead == "cycles" {
-            columns.push(right("CPI", &|counts| match counts[event] {
-                0 => "-".into(),
-                instructions => format!("{:.2}", counts[lead] as f64 / instructions as f64),
-            }));
+            columns.push(match metrics.iter().position(|metric| metric.name == "cpi") {
+                Some(at) => values_of("CPI", metrics.remove(at)),
+                None => right("CPI", &|counts| match counts[event] {
+                    0 => "-".into(),
+                    instructions => format!("{:.2}", counts[lead] as f64 / instructions as f64),
+                }),
+            });
         }
     }
+    columns.extend(metrics.into_iter().map(|metric| values_of(&metric.name, metric)));
     columns
 }
 

@@ -1,6 +1,7 @@
 //! Profiles a program on a device: plans the passes, runs them, and checks that they agree.
 
 mod ending;
+pub mod metrics;
 mod pass;
 mod scrub;
 mod tally;
@@ -11,7 +12,7 @@ use crate::device::{Device, DeviceError, Triggers};
 use crate::plan::{Engine, Plan};
 use crate::profile::{Origin, Profile};
 use crate::program::{Function, Program, ProgramError};
-use statsmod_spec::{Address, Cycles, Description, EventId, suggest};
+use statsmod_spec::{Address, Cycles, Description, EventId};
 use tally::Tally;
 use tokio_util::sync::CancellationToken;
 
@@ -25,8 +26,10 @@ pub const MOST_CYCLES: Cycles = Cycles((1 << 48) - 1);
 pub struct Options {
     /// The rows. They may overlap.
     pub functions: Vec<Function>,
-    /// Event names. Empty means all that the design counts exactly.
+    /// Event names. Empty, with no `metrics`, means all that the design counts exactly.
     pub events: Vec<String>,
+    /// Metric names. Their events are counted too. Empty means all whose events are counted.
+    pub metrics: Vec<String>,
     /// Start with this instruction.
     pub from: Option<Address>,
     /// Stop before this instruction.
@@ -47,6 +50,7 @@ impl Options {
         Self {
             functions,
             events: Vec::new(),
+            metrics: Vec::new(),
             from: None,
             until: None,
             window: None,
@@ -199,7 +203,8 @@ pub async fn profile(
             break;
         }
     }
-    let profile = tally.into_profile(&options.functions, origin, failure.as_ref()).ok_or(RunError::Cancelled)??;
+    let mut profile = tally.into_profile(&options.functions, origin, failure.as_ref()).ok_or(RunError::Cancelled)??;
+    metrics::choose(&board, &options.events, &options.metrics)?.add_metrics_to(&mut profile);
     match failure {
         Some(failure) => Err(RunError::Partial(failure, Box::new(profile))),
         None => Ok(profile),
@@ -233,7 +238,7 @@ pub fn prepare(
             board.name
         )));
     }
-    let events = choose_events(board, &options.events)?;
+    let events = metrics::choose(board, &options.events, &options.metrics)?.events;
     let rows: Vec<_> = options.functions.iter().map(|function| function.range.clone()).collect();
     let plan = Plan::new(board, engine, &rows, &events);
     if board.soc.is_none() && plan.passes.len() > 1 {
@@ -243,19 +248,4 @@ pub fn prepare(
         )));
     }
     Ok((engine, events, plan))
-}
-
-fn choose_events(board: &Description, names: &[String]) -> Result<Vec<EventId>, RunError> {
-    let mut events = Vec::new();
-    for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-        let event = board.event(name).ok_or_else(|| {
-            let hint = suggest::hint(name, board.events.iter().map(String::as_str));
-            RunError::UnknownEvent(name.into(), hint, board.events.join(", "))
-        })?;
-        if !events.contains(&event) {
-            events.push(event);
-        }
-    }
-    let exact = (0..board.events.len()).filter(|at| !board.estimates.contains(&board.events[*at])).map(EventId);
-    Ok(if events.is_empty() { exact.collect() } else { events })
 }

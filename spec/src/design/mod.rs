@@ -54,6 +54,9 @@ pub struct Design {
     /// A custom CPU's own events.
     #[serde(default)]
     pub events: IndexMap<String, Expression>,
+    /// The user's own metrics: each one's expression, by name.
+    #[serde(default)]
+    pub metrics: IndexMap<String, String>,
     /// The file's text, so that a later check can name a line.
     #[serde(skip)]
     pub text: String,
@@ -217,6 +220,8 @@ impl Design {
         }
         design.text = text.into();
         check::check(&design).map_err(|(key, message)| DesignError::at_key(text, key, &message))?;
+        crate::metrics::check(&design.description())
+            .map_err(|(key, message)| DesignError::at_key(text, &key, &message))?;
         Ok(design)
     }
 
@@ -258,6 +263,7 @@ impl Design {
                 System { ram_bytes, console_bytes: soc.console_bytes, fixed_entry }
             }),
             console_bytes: self.console.map(|console| console.bytes),
+            metrics: self.metrics.clone(),
         }
     }
 }
