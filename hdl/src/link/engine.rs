@@ -57,6 +57,8 @@ pub(super) struct Engine {
     writes: PipeBit,
     start: RegBit,
     value: Pipe<64>,
+    reads_holder: PipeBit,
+    reads_sequence: PipeBit,
     zeros: Reg<8>,
     has_value: PipeBit,
     more: WireBit,
@@ -170,6 +172,8 @@ impl Logic for Engine {
             }
             Step::NextWord => {
                 self.has_value.next = false;
+                self.reads_holder.next = self.address.val() == unit::LINK + link_reg::HOLDER;
+                self.reads_sequence.next = self.address.val() == unit::LINK + link_reg::SEQUENCE;
                 if self.words.val().any() && self.outcome.val() == verdict::DONE {
                     self.words.next = self.words.val() - 1;
                     self.start.next = true;
@@ -182,9 +186,9 @@ impl Logic for Engine {
             }
             Step::Reading => {
                 if self.bus.done.val() {
-                    if self.address.val() == unit::LINK + link_reg::HOLDER {
+                    if self.reads_holder.val() {
                         self.value.next = self.holder.val();
-                    } else if self.address.val() == unit::LINK + link_reg::SEQUENCE {
+                    } else if self.reads_sequence.val() {
                         self.value.next = self.expected.val();
                     } else {
                         self.value.next = self.bus.read_data.val();

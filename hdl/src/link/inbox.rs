@@ -29,6 +29,10 @@ pub(super) struct Inbox {
     length: Reg<5>,
     overran: RegBit,
     fetched: RegBit,
+    /// The RAM's output comes too late in the clock to steer the engine.
+    item: Pipe<9>,
+    offered: RegBit,
+    advance: WireBit,
     good: WireBit,
     fetch: WireBit,
 }
@@ -85,17 +89,18 @@ impl Logic for Inbox {
             }
         }
 
-        self.fetch.next = self.tail.val() != self.kept.val() && (!self.fetched.val() || self.ready.val());
+        self.advance.next = !self.offered.val() || self.ready.val();
+        self.fetch.next = self.tail.val() != self.kept.val() && self.advance.val();
         self.ring.read.next = self.fetch.val();
         self.ring.read_address.next = self.tail.val();
-        if self.fetch.val() {
-            self.tail.next = self.tail.val() + 1;
-            self.fetched.next = true;
-        } else if self.ready.val() {
-            self.fetched.next = false;
+        self.tail.next = self.tail.val() + self.fetch.val();
+        if self.advance.val() {
+            self.fetched.next = self.fetch.val();
+            self.offered.next = self.fetched.val();
+            self.item.next = self.ring.read_data.val();
         }
-        self.valid.next = self.fetched.val();
-        self.ends.next = self.ring.read_data.val().get_bit(8);
-        self.data.next = self.ring.read_data.val();
+        self.valid.next = self.offered.val();
+        self.ends.next = self.item.val().get_bit(8);
+        self.data.next = self.item.val();
     }
 }
