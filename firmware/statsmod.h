@@ -37,6 +37,11 @@
 #define STATSMOD_CORE_REG_POOL_COUNT 0x600000 /* Read, + counter. Its value at the last SNAPSHOT. */
 #define STATSMOD_CORE_REG_TABLE_START 0x700000 /* Write, + row (from 1). The row's first address. Write every row; the values must not descend. */
 #define STATSMOD_CORE_REG_TABLE_COUNT 0x800000 /* Read, + row x stride + lane, where the stride is the number of lanes rounded up to a power of two. Bit 63 means that the read found no free clock and must be repeated. */
+#define STATSMOD_CORE_REG_REGION 0x900000 /* + a region register. */
+#define STATSMOD_CORE_REG_RECORDER 0xa00000 /* + a recorder register. */
+#define STATSMOD_CORE_REG_RECORDS 0xb00000 /* Read, + word, modulo the ring's size. A record is the clock of the last reset marker, the clock of the cut, and the pool's first counters. */
+#define STATSMOD_CORE_REG_ROTOR 0xc00000 /* + a rotor register. */
+#define STATSMOD_CORE_REG_GROUP_EVENT 0xd00000 /* Write, + 8 x lane + group. The event that the lane counts in that group's turn. */
 
 /* Core commands. Values for COMMAND. */
 #define STATSMOD_COMMAND_CLEAR 0x1 /* Stop, and zero every count, ELAPSED and OVERFLOW. Ranges and bindings stay. Wait for BUSY to fall. */
@@ -63,6 +68,57 @@
 #define STATSMOD_BINDING_RANGE 0xff00 /* The range's number. */
 #define STATSMOD_BINDING_OUTSIDE 0x10000 /* Count in none of the ranges, in place of one. */
 #define STATSMOD_BINDING_ENABLE 0x20000 /* The counter is in use. */
+
+/* Region registers. Offsets from REGION, in a design with `core.regions`. CLEAR resets them all. */
+#define STATSMOD_REGION_REG_FROM 0x0 /* Write. The address that opens the region. */
+#define STATSMOD_REGION_REG_UNTIL 0x1 /* Write. The address that closes it, in mode BETWEEN. */
+#define STATSMOD_REGION_REG_SKIP 0x2 /* Write. How many runs to leave out, or in mode MARKERS how many reset markers to wait for. */
+#define STATSMOD_REGION_REG_TIMES 0x3 /* Write. The count stops, as HALTED, after this many more runs. 0 is no limit. */
+#define STATSMOD_REGION_REG_MODE 0x4 /* Write. See the region modes. 0 counts every clock. */
+#define STATSMOD_REGION_REG_STATUS 0x8 /* Read. See the region status bits. */
+#define STATSMOD_REGION_REG_COUNT 0x9 /* Read. How many runs have ended. */
+#define STATSMOD_REGION_REG_CLOCKS 0xa /* Read. The clocks of all runs, the unfinished one included. */
+#define STATSMOD_REGION_REG_SHORTEST 0xb /* Read. The clocks of the shortest run that has ended. */
+#define STATSMOD_REGION_REG_LONGEST 0xc /* Read. The clocks of the longest. */
+#define STATSMOD_REGION_REG_UNFINISHED 0xd /* Read. The clocks of the run that has not ended. */
+#define STATSMOD_REGION_REG_RESETS 0xe /* Read. How many reset markers were obeyed. */
+
+/* Region modes. Values for a region's MODE. */
+#define STATSMOD_REGION_MODE_BETWEEN 0x1 /* From FROM until UNTIL. */
+#define STATSMOD_REGION_MODE_INSIDE 0x2 /* From FROM until the return that leaves that function. */
+#define STATSMOD_REGION_MODE_MARKERS 0x3 /* As the markers say. */
+
+/* Region status bits. Bits of a region's STATUS. */
+#define STATSMOD_REGION_STATUS_DONE 0x1 /* It has run TIMES times. */
+#define STATSMOD_REGION_STATUS_LOST 0x2 /* A return did not match its call, so the end of a run may have been missed. */
+#define STATSMOD_REGION_STATUS_MARKED 0x4 /* The program has passed a marker, obeyed or not. */
+#define STATSMOD_REGION_STATUS_RESET_LATE 0x8 /* A reset marker came after a clock had been counted. */
+
+/* Recorder registers. Offsets from RECORDER, in a design with `[intervals]`. CLEAR resets them all. */
+#define STATSMOD_RECORDER_REG_INTERVAL 0x0 /* Write. The clocks from one cut to the next. With 0, only dump markers cut. */
+#define STATSMOD_RECORDER_REG_LENGTH 0x1 /* Write. The words of a record. 0 turns the recorder off. While it is on, POOL_COUNT reads 0. */
+#define STATSMOD_RECORDER_REG_TAKEN 0x2 /* Write. How many words the host has read, modulo 2^32. Their room is then free. */
+#define STATSMOD_RECORDER_REG_WRITTEN 0x8 /* Read. How many words of whole records have been written, modulo 2^32. */
+#define STATSMOD_RECORDER_REG_MISSED 0x9 /* Read. How many cuts were left out, because the ring was full or the last cut was still being stored. */
+#define STATSMOD_RECORDER_REG_CLOCK 0xa /* Read. Clocks since the first that was counted. */
+
+/* Rotor registers. Offsets from ROTOR, in a design with `core.groups` above 1. CLEAR resets them. */
+#define STATSMOD_ROTOR_REG_LAST_GROUP 0x0 /* Write. Groups 0 to this one take turns. Group 0 goes first, with the events of LANE_EVENT. */
+#define STATSMOD_ROTOR_REG_TABLE_GROUP 0x1 /* Write. The group of the rows that TABLE_START sets. Rows are sorted by group and then by address. */
+
+/* Flow bits. Bits of the core's `flow` port. The first three come with the last instruction before the jump, as it retires. */
+#define STATSMOD_FLOW_CALL 0x1 /* A call. */
+#define STATSMOD_FLOW_RETURN 0x2 /* A return. */
+#define STATSMOD_FLOW_RESUME 0x4 /* A return from a trap. */
+#define STATSMOD_FLOW_EXCEPTION 0x8 /* An exception is taken. */
+#define STATSMOD_FLOW_INTERRUPT 0x10 /* An interrupt is taken. The PC is its handler's. */
+
+/* Markers. Values of the core's `mark` port, for one clock each. A marker acts after its own clock. */
+#define STATSMOD_MARKER_START 0x1 /* Count. */
+#define STATSMOD_MARKER_STOP 0x2 /* Do not count. */
+#define STATSMOD_MARKER_RESET 0x3 /* Forget what has been counted. */
+#define STATSMOD_MARKER_DUMP 0x4 /* Record the counts. */
+#define STATSMOD_MARKER_DUMP_RESET 0x5 /* Record them, and then forget them. */
 
 /* SoC registers. Offsets in the SOC unit. A design that only passes a console through has CONSOLE_COUNT and CONSOLE. */
 #define STATSMOD_SOC_REG_STATUS 0x0 /* Read. See the SoC status bits. */
@@ -95,6 +151,7 @@
 #define STATSMOD_MAILBOX_BUSY 0xc /* Read. 1 until the access is done. Writes to the slave are ignored meanwhile. */
 #define STATSMOD_MAILBOX_LOW 0x10 /* Read. Bits 31:0 of what was read. */
 #define STATSMOD_MAILBOX_HIGH 0x14 /* Read. Bits 63:32 of the same value. */
+#define STATSMOD_MAILBOX_MARK 0x18 /* Write. A marker. It is taken even while BUSY. */
 
 /* The program's memory map. Byte addresses that a program on the reference SoC sees. Access the peripherals as 32-bit words. */
 #define STATSMOD_MEMORY_MAP_RAM 0x40000000 /* The start of RAM. */
@@ -105,6 +162,7 @@
 #define STATSMOD_MEMORY_MAP_TIME_HIGH 0x80000114 /* Read. Bits 63:32 of the same. */
 #define STATSMOD_MEMORY_MAP_ALARM_LOW 0x80000118 /* Write. Bits 31:0 of the time from which the timer interrupts. All ones after reset. */
 #define STATSMOD_MEMORY_MAP_ALARM_HIGH 0x8000011c /* Write. Bits 63:32 of the same. All ones after reset, which means that the timer is not set. */
+#define STATSMOD_MEMORY_MAP_MARK 0x80000120 /* Write anything, + 4 x marker. */
 
 /* This design's events. */
 #define STATSMOD_EVENT_CYCLES 0
@@ -141,6 +199,24 @@ static inline unsigned long long statsmod_read(volatile unsigned *slave, unsigne
     }
     return (unsigned long long)slave[STATSMOD_MAILBOX_HIGH / 4] << 32 | slave[STATSMOD_MAILBOX_LOW / 4];
 }
+
+/* A marker is one store, and `statsmod profile --markers` obeys it. Outside the reference SoC, define STATSMOD_SLAVE
+ * as the bus slave's address. The compiler moves no memory access across a marker. */
+static inline __attribute__((always_inline)) void statsmod_mark(unsigned marker)
+{
+    __asm__ volatile("" ::: "memory");
+#ifdef STATSMOD_SLAVE
+    ((volatile unsigned *)(STATSMOD_SLAVE))[STATSMOD_MAILBOX_MARK / 4] = marker;
+#else
+    ((volatile unsigned *)STATSMOD_MEMORY_MAP_MARK)[marker] = 0;
+#endif
+    __asm__ volatile("" ::: "memory");
+}
+#define statsmod_start() statsmod_mark(STATSMOD_MARKER_START)
+#define statsmod_stop() statsmod_mark(STATSMOD_MARKER_STOP)
+#define statsmod_reset() statsmod_mark(STATSMOD_MARKER_RESET)
+#define statsmod_dump() statsmod_mark(STATSMOD_MARKER_DUMP)
+#define statsmod_dump_reset() statsmod_mark(STATSMOD_MARKER_DUMP_RESET)
 #endif
 
 #endif

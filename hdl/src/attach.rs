@@ -59,6 +59,8 @@ impl Logic for Attach {
         self.station.pc.next = self.tap.sample.pc.val();
         self.station.context_id.next = self.tap.sample.context_id.val();
         self.station.events.next = self.tap.sample.events.val();
+        self.station.flow.next = self.tap.sample.flow.val();
+        self.station.mark.next = 0.into();
         self.station.halt.next = false;
         self.station.uart_rx.next = self.uart_rx.val();
         self.station.console_rx.next = self.console_rx.val();

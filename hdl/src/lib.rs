@@ -149,10 +149,15 @@ fn about_core(design: &Description) -> Vec<String> {
             "armed       It is counting, or waiting for its trigger. It may be left open.",
             "bus_*       The register port; statsmod.h names the addresses. Raise bus_start for one clock",
             "            and hold the other inputs until bus_done, which comes with bus_read_data.",
-            "",
         ]
         .map(String::from),
     );
+    lines.extend(
+        design.flow.then(|| "flow        Calls, returns and traps, as STATSMOD_FLOW_*. Only --inside needs it.".into()),
+    );
+    lines
+        .extend(design.regions.then(|| "mark        A STATSMOD_MARKER_* for one clock. Tie it to 0 if unused.".into()));
+    lines.push(String::new());
     lines
         .extend(design.events.iter().enumerate().map(|(bit, name)| format!("{:<11} {name}", format!("events[{bit}]"))));
     lines

@@ -18,6 +18,8 @@ pub(crate) struct Station {
     pub pc: Input<32>,
     pub context_id: Input,
     pub events: Input,
+    pub flow: Input,
+    pub mark: Input,
     pub halt: InputBit,
     pub uart_rx: InputBit,
     pub uart_tx: OutputBit,
@@ -44,6 +46,8 @@ impl Station {
         Self {
             context_id: Input::new(description.context_bits),
             events: Input::new(description.events.len()),
+            flow: Input::new(5).only_if(description.flow),
+            mark: Input::new(3).only_if(description.regions),
             uart_rx: InputBit::default().only_if(design.uart.is_some()),
             uart_tx: OutputBit::default().only_if(design.uart.is_some()),
             console_rx: InputBit::default().only_if(design.console.is_some()),
@@ -67,6 +71,8 @@ impl Logic for Station {
         self.profiler.pc.next = self.pc.val();
         self.profiler.context_id.next = self.context_id.val();
         self.profiler.events.next = self.events.val();
+        self.profiler.flow.next = self.flow.val();
+        self.profiler.mark.next = self.mark.val() | self.slave.mark.val();
         self.profiler.halt.next = self.halt.val();
         self.link.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.link.uart_tx.val();

@@ -1,6 +1,6 @@
 //! What a board says about itself, so that the host needs no design file.
 
-use crate::design::{Pool, Table};
+use crate::design::{Intervals, Pool, Table};
 use crate::{Address, EventId};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -80,6 +80,18 @@ pub struct Description {
     /// The pool engine, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pool: Option<Pool>,
+    /// It can narrow a count to a region of interest.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub regions: bool,
+    /// It is told of calls, returns and traps.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flow: bool,
+    /// How many groups of events can take turns on the lanes.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub groups: usize,
+    /// The ring for the pool's snapshots, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intervals: Option<Intervals>,
     /// The CPU, if the design knows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cpu: Option<Processor>,
@@ -96,6 +108,14 @@ pub struct Description {
 
 fn is_zero(bits: &usize) -> bool {
     *bits == 0
+}
+
+fn one() -> usize {
+    1
+}
+
+fn is_one(groups: &usize) -> bool {
+    *groups == 1
 }
 
 impl Description {
@@ -124,6 +144,11 @@ impl Description {
         self.lanes.next_power_of_two()
     }
 
+    /// `count` modulo the width of a counter.
+    pub fn wrap(&self, count: u64) -> u64 {
+        count & ((1 << self.counter_bits) - 1)
+    }
+
     /// Whether every size is one that the generator could have built.
     pub fn is_plausible(&self) -> bool {
         use crate::design::limits;
@@ -139,5 +164,10 @@ impl Description {
             && self.console_ring().is_none_or(u32::is_power_of_two)
             && self.events.iter().any(|event| !self.estimates.contains(event))
             && self.context_bits <= 32
+            && limits::GROUPS.contains(&self.groups)
+            && (self.groups == 1 || self.table.is_some() && self.lanes > 1)
+            && self.intervals.is_none_or(|ring| {
+                self.pool.is_some() && ring.words.is_power_of_two() && limits::RING_WORDS.contains(&ring.words)
+            })
     }
 }

@@ -43,6 +43,24 @@ static inline unsigned long long statsmod_read(volatile unsigned *slave, unsigne
     }
     return (unsigned long long)slave[STATSMOD_MAILBOX_HIGH / 4] << 32 | slave[STATSMOD_MAILBOX_LOW / 4];
 }
+
+/* A marker is one store, and `statsmod profile --markers` obeys it. Outside the reference SoC, define STATSMOD_SLAVE
+ * as the bus slave's address. The compiler moves no memory access across a marker. */
+static inline __attribute__((always_inline)) void statsmod_mark(unsigned marker)
+{
+    __asm__ volatile(\"\" ::: \"memory\");
+#ifdef STATSMOD_SLAVE
+    ((volatile unsigned *)(STATSMOD_SLAVE))[STATSMOD_MAILBOX_MARK / 4] = marker;
+#else
+    ((volatile unsigned *)STATSMOD_MEMORY_MAP_MARK)[marker] = 0;
+#endif
+    __asm__ volatile(\"\" ::: \"memory\");
+}
+#define statsmod_start() statsmod_mark(STATSMOD_MARKER_START)
+#define statsmod_stop() statsmod_mark(STATSMOD_MARKER_STOP)
+#define statsmod_reset() statsmod_mark(STATSMOD_MARKER_RESET)
+#define statsmod_dump() statsmod_mark(STATSMOD_MARKER_DUMP)
+#define statsmod_dump_reset() statsmod_mark(STATSMOD_MARKER_DUMP_RESET)
 #endif
 ";
 

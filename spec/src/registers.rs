@@ -129,6 +129,17 @@ constants! {
         /// Read, + row x stride + lane, where the stride is the number of lanes rounded up to a power of two.
         /// Bit 63 means that the read found no free clock and must be repeated.
         TABLE_COUNT = 0x80_0000;
+        /// + a region register.
+        REGION = 0x90_0000;
+        /// + a recorder register.
+        RECORDER = 0xa0_0000;
+        /// Read, + word, modulo the ring's size. A record is the clock of the last reset marker, the clock of
+        /// the cut, and the pool's first counters.
+        RECORDS = 0xb0_0000;
+        /// + a rotor register.
+        ROTOR = 0xc0_0000;
+        /// Write, + 8 x lane + group. The event that the lane counts in that group's turn.
+        GROUP_EVENT = 0xd0_0000;
     }
 
     /// Values for COMMAND.
@@ -181,6 +192,108 @@ constants! {
         OUTSIDE = 0x1_0000;
         /// The counter is in use.
         ENABLE = 0x2_0000;
+    }
+
+    /// Offsets from REGION, in a design with `core.regions`. CLEAR resets them all.
+    region_reg "Region registers" {
+        /// Write. The address that opens the region.
+        FROM = 0x0;
+        /// Write. The address that closes it, in mode BETWEEN.
+        UNTIL = 0x1;
+        /// Write. How many runs to leave out, or in mode MARKERS how many reset markers to wait for.
+        SKIP = 0x2;
+        /// Write. The count stops, as HALTED, after this many more runs. 0 is no limit.
+        TIMES = 0x3;
+        /// Write. See the region modes. 0 counts every clock.
+        MODE = 0x4;
+        /// Read. See the region status bits.
+        STATUS = 0x8;
+        /// Read. How many runs have ended.
+        COUNT = 0x9;
+        /// Read. The clocks of all runs, the unfinished one included.
+        CLOCKS = 0xa;
+        /// Read. The clocks of the shortest run that has ended.
+        SHORTEST = 0xb;
+        /// Read. The clocks of the longest.
+        LONGEST = 0xc;
+        /// Read. The clocks of the run that has not ended.
+        UNFINISHED = 0xd;
+        /// Read. How many reset markers were obeyed.
+        RESETS = 0xe;
+    }
+
+    /// Values for a region's MODE.
+    region_mode "Region modes" {
+        /// From FROM until UNTIL.
+        BETWEEN = 1;
+        /// From FROM until the return that leaves that function.
+        INSIDE = 2;
+        /// As the markers say.
+        MARKERS = 3;
+    }
+
+    /// Bits of a region's STATUS.
+    region_status "Region status bits" {
+        /// It has run TIMES times.
+        DONE = 0x1;
+        /// A return did not match its call, so the end of a run may have been missed.
+        LOST = 0x2;
+        /// The program has passed a marker, obeyed or not.
+        MARKED = 0x4;
+        /// A reset marker came after a clock had been counted.
+        RESET_LATE = 0x8;
+    }
+
+    /// Offsets from RECORDER, in a design with `[intervals]`. CLEAR resets them all.
+    recorder_reg "Recorder registers" {
+        /// Write. The clocks from one cut to the next. With 0, only dump markers cut.
+        INTERVAL = 0x0;
+        /// Write. The words of a record. 0 turns the recorder off. While it is on, POOL_COUNT reads 0.
+        LENGTH = 0x1;
+        /// Write. How many words the host has read, modulo 2^32. Their room is then free.
+        TAKEN = 0x2;
+        /// Read. How many words of whole records have been written, modulo 2^32.
+        WRITTEN = 0x8;
+        /// Read. How many cuts were left out, because the ring was full or the last cut was still being stored.
+        MISSED = 0x9;
+        /// Read. Clocks since the first that was counted.
+        CLOCK = 0xa;
+    }
+
+    /// Offsets from ROTOR, in a design with `core.groups` above 1. CLEAR resets them.
+    rotor_reg "Rotor registers" {
+        /// Write. Groups 0 to this one take turns. Group 0 goes first, with the events of LANE_EVENT.
+        LAST_GROUP = 0x0;
+        /// Write. The group of the rows that TABLE_START sets. Rows are sorted by group and then by address.
+        TABLE_GROUP = 0x1;
+    }
+
+    /// Bits of the core's `flow` port. The first three come with the last instruction before the jump, as it retires.
+    flow "Flow bits" {
+        /// A call.
+        CALL = 0x01;
+        /// A return.
+        RETURN = 0x02;
+        /// A return from a trap.
+        RESUME = 0x04;
+        /// An exception is taken.
+        EXCEPTION = 0x08;
+        /// An interrupt is taken. The PC is its handler's.
+        INTERRUPT = 0x10;
+    }
+
+    /// Values of the core's `mark` port, for one clock each. A marker acts after its own clock.
+    marker "Markers" {
+        /// Count.
+        START = 1;
+        /// Do not count.
+        STOP = 2;
+        /// Forget what has been counted.
+        RESET = 3;
+        /// Record the counts.
+        DUMP = 4;
+        /// Record them, and then forget them.
+        DUMP_RESET = 5;
     }
 
     /// Offsets in the SOC unit. A design that only passes a console through has CONSOLE_COUNT and CONSOLE.
@@ -246,6 +359,8 @@ constants! {
         LOW = 0x10;
         /// Read. Bits 63:32 of the same value.
         HIGH = 0x14;
+        /// Write. A marker. It is taken even while BUSY.
+        MARK = 0x18;
     }
 
     /// Byte addresses that a program on the reference SoC sees. Access the peripherals as 32-bit words.
@@ -266,6 +381,8 @@ constants! {
         ALARM_LOW = 0x8000_0118;
         /// Write. Bits 63:32 of the same. All ones after reset, which means that the timer is not set.
         ALARM_HIGH = 0x8000_011c;
+        /// Write anything, + 4 x marker.
+        MARK = 0x8000_0120;
     }
 }
 

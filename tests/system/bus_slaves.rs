@@ -6,7 +6,7 @@ fn generate(bus: &str) -> Desk {
     let desk = Desk::new();
     desk.write(
         "design.toml",
-        format!("name = 'my core'\n[core]\nevents = ['a', 'b']\nbus = '{bus}'\n[table]\nrows = 4"),
+        format!("name = 'my core'\n[core]\nevents = ['a', 'b']\nbus = '{bus}'\nregions = true\n[table]\nrows = 4"),
     );
     succeed(&mut desk.statsmod("generate design.toml -o out"));
     desk
@@ -19,7 +19,7 @@ fn each_slave_keeps_its_buss_rules_and_gives_the_right_counts() {
         desk.write("bench.v", fixture("bus_slave.v"));
         // The description's first eight bytes, then the addresses 0 to 99 in rows from 10, 30 and 60.
         let printed = desk.shell(&format!("iverilog -D{define} -o sim bench.v out/*.v; vvp sim"));
-        assert_eq!(printed, "{\"name\": 10 5 20 10 30 15 40 20\n", "{bus}");
+        assert_eq!(printed, "{\"name\": 10 5 20 10 30 15 40 20 | 3\n", "{bus}");
     }
 }
 

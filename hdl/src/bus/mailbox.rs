@@ -1,4 +1,4 @@
-//! Six words that stand for all of the core's registers.
+//! Six words that stand for all of the core's registers, and one for markers.
 //!
 //! It needs only 32 bytes of the user's address space, answers at once however long the core takes,
 //! and holds both halves of a count from the same clock.
@@ -15,6 +15,7 @@ pub(super) struct Mailbox {
     pub write_data: Input<32>,
     pub read_offset: Input<5>,
     pub read_data: Output<32>,
+    pub mark: Output<3>,
     pub bus: RegisterMaster,
 
     written: Wire<5>,
@@ -23,6 +24,7 @@ pub(super) struct Mailbox {
     writes: PipeBit,
     data: Pipe<32>,
     value: Reg<64>,
+    marked: Reg<3>,
     start: RegBit,
     busy: RegBit,
 }
@@ -36,6 +38,11 @@ impl Logic for Mailbox {
         self.bus.write_data.next = self.data.val();
 
         self.written.next = self.write_offset.val() & 0x1c;
+        self.mark.next = self.marked.val();
+        self.marked.next = 0.into();
+        if self.write.val() && self.written.val() == mailbox::MARK {
+            self.marked.next = self.write_data.val();
+        }
         self.start.next = false;
         if self.write.val() && !self.busy.val() {
             if self.written.val() == mailbox::ADDRESS || self.written.val() == mailbox::READ {

@@ -66,6 +66,7 @@ pub(crate) struct Slave {
     pub apb: Optional<Apb>,
     pub wb: Optional<Wishbone>,
     pub axi: Optional<Axi>,
+    pub mark: Output<3>,
     pub bus: RegisterMaster,
 
     mailbox: Mailbox,
@@ -97,6 +98,7 @@ impl Logic for Slave {
     #[hdl_gen]
     fn update(&mut self) {
         Bundles::join(&mut self.bus, &mut self.mailbox.bus);
+        self.mark.next = self.mailbox.mark.val();
         self.mailbox.write.next = self.apb.psel.val() && self.apb.penable.val() && self.apb.pwrite.val()
             || self.wb.ack.val() && self.wb.we.val()
             || self.axi_takes.val();

@@ -11,6 +11,9 @@ pub(super) struct Crossbar {
     pub write: InputBit,
     pub index: Input<8>,
     pub data: Input<32>,
+    /// The lanes take the events that are `offered`.
+    pub turn: InputBit,
+    pub offered: Vec<Input>,
     pub late_counted: OutputBit,
     pub lanes: Output,
 
@@ -27,6 +30,8 @@ impl Crossbar {
         let choices = if design.has_crossbar() { design.lanes } else { 0 };
         Self {
             events: Input::new(design.events.len()),
+            turn: InputBit::default().only_if(design.groups > 1),
+            offered: many(if design.groups > 1 { choices } else { 0 }, |_| Input::new(index_bits(design.events.len()))),
             lanes: Output::new(design.lanes),
             choice: many(choices, |lane| Reg::new(index_bits(design.events.len())).resetting_to(lane)),
             switched: FixedBit::of(design.has_crossbar()),
@@ -47,6 +52,11 @@ impl Logic for Crossbar {
         }
         for i in 0..self.choice.len() {
             self.chosen.next = self.chosen.val() | self.events.val().get_bit(self.choice[i].val()).to_bits() << i;
+        }
+        if self.turn.val() {
+            for i in 0..self.offered.len() {
+                self.choice[i].next = self.offered[i].val();
+            }
         }
         if self.write.val() {
             for i in 0..self.choice.len() {

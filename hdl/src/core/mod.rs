@@ -4,6 +4,9 @@ mod crossbar;
 mod pairs;
 mod pick;
 mod pool;
+mod recorder;
+mod regions;
+mod rotor;
 mod table;
 mod totals;
 mod trigger;
@@ -14,6 +17,9 @@ pub(crate) use table::Table;
 
 use crate::primitives::*;
 use crossbar::Crossbar;
+use recorder::Recorder;
+use regions::Regions;
+use rotor::Rotor;
 use statsmod_spec::Description;
 use statsmod_spec::registers::{self, command, core_reg, status};
 use totals::Totals;
@@ -40,6 +46,8 @@ pub(crate) struct Core {
     pub pc: Input<32>,
     pub context_id: Input,
     pub events: Input,
+    pub flow: Input,
+    pub mark: Input,
     /// Stops the count before this clock.
     pub halt: InputBit,
     /// Clearing, or counting.
@@ -49,10 +57,26 @@ pub(crate) struct Core {
     pub bus: RegisterPort,
 
     trigger: Trigger,
+    /// They keep `flow` and `mark` beside the trigger's sample.
+    flow_delay: Optional<Delay>,
+    mark_delay: Optional<Delay>,
+    regions: Optional<Regions>,
+    rotor: Optional<Rotor>,
     crossbar: Crossbar,
     totals: Totals,
     table: Optional<Table>,
     pool: Optional<Pool>,
+    recorder: Optional<Recorder>,
+
+    /// The sample that the engines see. Time passes in a clock that is `live`, though a region may leave it out.
+    has_regions: FixedBit,
+    live: WireBit,
+    counted: WireBit,
+    late_pc: Wire,
+    late_events: Wire,
+    /// A key of the table is a group above a PC.
+    group_shift: Fixed,
+    start: Wire,
 
     identity: Fixed,
     /// It ends with a word of 0, at `no_text`.
@@ -76,6 +100,10 @@ pub(crate) struct Core {
     sets_lane: RegBit,
     sets_range: RegBit,
     sets_binding: RegBit,
+    sets_region: RegBit,
+    sets_recorder: RegBit,
+    sets_rotor: RegBit,
+    sets_group: RegBit,
     snapshot: RegBit,
     /// The single registers are `near`, in the first 16 words.
     near: PipeBit,
@@ -85,6 +113,7 @@ pub(crate) struct Core {
     text_index: Pipe,
     /// These and the engines' counts are 0 unless they are being read, so an OR makes the answer.
     short: Wire<64>,
+    pool_part: Wire<64>,
     elapsed_part: Wire<64>,
     last_pc_part: Wire<64>,
 }
@@ -97,7 +126,23 @@ impl Core {
         Self {
             events: Input::new(design.events.len()),
             context_id: Input::new(design.context_bits),
+            flow: Input::new(5).only_if(design.flow),
+            mark: Input::new(3).only_if(design.regions),
             trigger: Trigger::new(design),
+            flow_delay: Optional::new(design.flow.then(|| Delay::new(5, trigger::LATENCY))),
+            mark_delay: Optional::new(design.regions.then(|| Delay::new(3, trigger::LATENCY))),
+            regions: Optional::new(design.regions.then(|| Regions::new(design))),
+            rotor: Optional::new((design.groups > 1).then(|| Rotor::new(design))),
+            recorder: Optional::new(design.intervals.map(|size| Recorder::new(design, size))),
+            has_regions: FixedBit::of(design.regions),
+            late_pc: Wire::new(pc_bits(design)),
+            late_events: Wire::new(design.events.len()),
+            group_shift: Fixed::of(pc_bits(design)),
+            start: Wire::new(pc_bits(design)),
+            sets_region: RegBit::default().only_if(design.regions),
+            sets_recorder: RegBit::default().only_if(design.intervals.is_some()),
+            sets_rotor: RegBit::default().only_if(design.groups > 1),
+            sets_group: RegBit::default().only_if(design.groups > 1),
             crossbar: Crossbar::new(design),
             totals: Totals::new(design),
             table: Optional::new(design.table.map(|table| Table::new(design, table))),
@@ -119,6 +164,12 @@ fn pc_bits(design: &Description) -> usize {
     32 - design.pc_align.ilog2() as usize
 }
 
+/// The events that show an instruction to have run, as a mask. It is 0 if the design has none.
+fn proof_of_running(design: &Description) -> u64 {
+    let bit = |name: &str| design.event(name).map(|event| 1 << event.0);
+    bit("instructions").map_or(0, |retired| retired | bit("traps").unwrap_or(0))
+}
+
 impl Logic for Core {
     #[hdl_gen]
     fn update(&mut self) {
@@ -134,14 +185,49 @@ impl Logic for Core {
         self.trigger.pc.next = self.pc.val() >> self.dropped_bits.val();
         self.trigger.context_id.next = self.context_id.val();
         self.trigger.events.next = self.events.val();
-        self.trigger.halt.next = self.halt.val();
+        self.trigger.halt.next = self.halt.val() || self.regions.finished.val();
+        self.trigger.storing.next = self.recorder.storing.val();
         self.trigger.table_clearing.next = self.table.clearing.val();
         self.trigger.write.next = self.sets_trigger.val();
         self.trigger.index.next = self.register.val();
         self.trigger.data.next = self.bus.write_data.val();
 
-        self.crossbar.counted.next = self.trigger.counted.val();
-        self.crossbar.events.next = self.trigger.late_events.val();
+        self.flow_delay.early.next = self.flow.val();
+        self.mark_delay.early.next = self.mark.val();
+        self.regions.clear.next = self.trigger.clear.val();
+        self.regions.live.next = self.trigger.counted.val();
+        self.regions.pc.next = self.trigger.late_pc.val();
+        self.regions.events.next = self.trigger.late_events.val();
+        self.regions.flow.next = self.flow_delay.late.val();
+        self.regions.mark.next = self.mark_delay.late.val();
+        self.regions.write.next = self.sets_region.val();
+        self.regions.read.next = self.bus.start.val() && self.base.val() == core_reg::REGION;
+        self.regions.index.next = self.index.val();
+        self.regions.data.next = self.bus.write_data.val();
+        if self.has_regions.val() {
+            self.live.next = self.regions.late_live.val();
+            self.counted.next = self.regions.counted.val();
+            self.late_pc.next = self.regions.late_pc.val();
+            self.late_events.next = self.regions.late_events.val();
+        } else {
+            self.live.next = self.trigger.counted.val();
+            self.counted.next = self.trigger.counted.val();
+            self.late_pc.next = self.trigger.late_pc.val();
+            self.late_events.next = self.trigger.late_events.val();
+        }
+
+        self.rotor.clear.next = self.trigger.clear.val();
+        self.rotor.counted.next = self.counted.val();
+        self.rotor.write.next = self.sets_rotor.val();
+        self.rotor.write_event.next = self.sets_group.val();
+        self.rotor.index.next = self.index.val();
+        self.rotor.data.next = self.bus.write_data.val();
+        self.crossbar.turn.next = self.rotor.turn.val();
+        for i in 0..self.crossbar.offered.len() {
+            self.crossbar.offered[i].next = self.rotor.event[i].val();
+        }
+        self.crossbar.counted.next = self.counted.val();
+        self.crossbar.events.next = self.late_events.val();
         self.crossbar.write.next = self.sets_lane.val();
         self.crossbar.index.next = self.index.val();
         self.crossbar.data.next = self.bus.write_data.val();
@@ -153,25 +239,48 @@ impl Logic for Core {
         self.totals.index.next = self.index.val();
 
         self.table.clear.next = self.trigger.clear.val();
-        self.table.pc.next = self.trigger.late_pc.val();
+        self.table.pc.next = self.rotor.group.val() << self.group_shift.val() | self.late_pc.val();
         self.table.counted.next = self.crossbar.late_counted.val();
         self.table.lanes.next = self.crossbar.lanes.val();
         self.table.write.next = self.writing.val() && self.base.val() == core_reg::TABLE_START;
         self.table.read.next = self.bus.start.val() && self.table_access.val();
         self.table.index.next = self.index.val();
-        self.table.start.next = self.bus.write_data.val() >> self.dropped_bits.val();
+        self.start.next = self.bus.write_data.val() >> self.dropped_bits.val();
+        self.table.start.next = self.rotor.table_group.val() << self.group_shift.val() | self.start.val();
 
         self.pool.clear.next = self.trigger.clear.val();
-        self.pool.counted.next = self.trigger.counted.val();
-        self.pool.pc.next = self.trigger.late_pc.val();
-        self.pool.events.next = self.trigger.late_events.val();
+        self.pool.counted.next = self.counted.val();
+        self.pool.pc.next = self.late_pc.val();
+        self.pool.events.next = self.late_events.val();
         self.pool.write_range.next = self.sets_range.val();
         self.pool.write_binding.next = self.sets_binding.val();
-        self.pool.snapshot.next = self.snapshot.val();
-        self.pool.addressed.next = self.base.val() == core_reg::POOL_COUNT;
-        self.pool.read.next = self.bus.start.val();
         self.pool.index.next = self.index.val();
         self.pool.data.next = self.bus.write_data.val();
+        self.pool.zero.next = self.recorder.zero.val();
+        if self.recorder.recording.val() {
+            self.pool.snapshot.next = self.recorder.snapshot.val();
+            self.pool.addressed.next = true;
+            self.pool.read.next = self.recorder.storing.val();
+            self.pool.read_index.next = self.recorder.counter.val();
+            self.pool_part.next = 0.into();
+        } else {
+            self.pool.snapshot.next = self.snapshot.val();
+            self.pool.addressed.next = self.base.val() == core_reg::POOL_COUNT;
+            self.pool.read.next = self.bus.start.val();
+            self.pool.read_index.next = self.index.val();
+            self.pool_part.next = self.pool.count.val();
+        }
+
+        self.recorder.clear.next = self.trigger.clear.val();
+        self.recorder.live.next = self.live.val();
+        self.recorder.counted.next = self.counted.val();
+        self.recorder.mark.next = self.regions.late_mark.val();
+        self.recorder.write.next = self.sets_recorder.val();
+        self.recorder.read.next = self.bus.start.val() && self.base.val() == core_reg::RECORDER;
+        self.recorder.read_ring.next = self.bus.start.val() && self.base.val() == core_reg::RECORDS;
+        self.recorder.index.next = self.index.val();
+        self.recorder.data.next = self.bus.write_data.val();
+        self.recorder.count.next = self.pool.count.val();
 
         self.bus.done.next = self.done.val();
         self.bus.read_data.next = self.read_data.val();
@@ -182,6 +291,10 @@ impl Logic for Core {
         self.sets_lane.next = self.writing.val() && self.bus.address.val() >> 8 << 8 == core_reg::LANE_EVENT;
         self.sets_range.next = self.writing.val() && self.bus.address.val() >> 8 << 8 == core_reg::POOL_RANGE;
         self.sets_binding.next = self.writing.val() && self.bus.address.val() >> 8 << 8 == core_reg::POOL_BINDING;
+        self.sets_region.next = self.writing.val() && self.base.val() == core_reg::REGION;
+        self.sets_recorder.next = self.writing.val() && self.base.val() == core_reg::RECORDER;
+        self.sets_rotor.next = self.writing.val() && self.base.val() == core_reg::ROTOR;
+        self.sets_group.next = self.writing.val() && self.base.val() == core_reg::GROUP_EVENT;
         self.snapshot.next = self.writing.val()
             && self.bus.address.val() == core_reg::COMMAND
             && self.bus.write_data.val().get_bits::<3>(0) == command::SNAPSHOT;
@@ -222,7 +335,9 @@ impl Logic for Core {
                 | self.totals.count.val()
                 | self.short.val()
                 | self.table.count.val()
-                | self.pool.count.val()
+                | self.pool_part.val()
+                | self.regions.value.val()
+                | self.recorder.value.val()
                 | self.elapsed_part.val()
                 | self.last_pc_part.val();
         }

@@ -6,7 +6,10 @@ use crate::primitives::*;
 use statsmod_spec::registers::binding;
 use statsmod_spec::{Description, design};
 
-/// A sample reaches its counters in three clocks. Reads see the last snapshot.
+/// Clocks from a sample to the first snapshot that can hold it.
+pub(super) const POOL_LATENCY: usize = 3;
+
+/// Reads see the last snapshot.
 #[derive(LogicBlock, Default)]
 pub(crate) struct Pool {
     pub clear: InputBit,
@@ -16,11 +19,14 @@ pub(crate) struct Pool {
     pub write_range: InputBit,
     pub write_binding: InputBit,
     pub snapshot: InputBit,
+    /// The counters forget all that a snapshot in this clock holds.
+    pub zero: InputBit,
     pub read: InputBit,
     pub addressed: InputBit,
+    pub read_index: Input<8>,
     pub index: Input<8>,
     pub data: Input<32>,
-    /// The snapshot of counter `index`, from the clock after `read`. It is 0 if that read was not `addressed` here.
+    /// The snapshot of counter `read_index`, from the clock after `read`. It is 0 if that read was not `addressed` here.
     pub count: Output,
 
     dropped_bits: Fixed,
@@ -49,6 +55,7 @@ impl Pool {
         Self {
             pc: Input::new(pc),
             events: Input::new(events),
+            zero: InputBit::default().only_if(design.regions && design.intervals.is_some()),
             count: Output::new(design.counter_bits),
             dropped_bits: Fixed::of(32 - pc),
             first: many(size.ranges, |_| Pipe::new(pc)),
@@ -74,7 +81,7 @@ impl Logic for Pool {
     fn update(&mut self) {
         self.pick.read.next = self.read.val();
         self.pick.addressed.next = self.addressed.val();
-        self.pick.index.next = self.index.val();
+        self.pick.index.next = self.read_index.val();
         for c in 0..self.frozen.len() {
             self.pick.choice[c].next = self.frozen[c].val();
         }
@@ -94,7 +101,11 @@ impl Logic for Pool {
                 }
             }
             for c in 0..self.live.len() {
-                self.live[c].next = self.live[c].val() + self.hit[c].val();
+                if self.zero.val() {
+                    self.live[c].next = self.hit[c].val().to_bits();
+                } else {
+                    self.live[c].next = self.live[c].val() + self.hit[c].val();
+                }
                 self.hit[c].next = self.enabled[c].val()
                     && self.events1.val().get_bit(self.event_id[c].val())
                     && (self.outside[c].val() && !self.in_any.val()

@@ -5,7 +5,10 @@ use crate::primitives::*;
 use statsmod_spec::Description;
 use statsmod_spec::registers::{command, core_reg, status, triggers};
 
-/// A sample comes out two clocks after it goes in, with `counted` saying whether it counts.
+/// Clocks from a sample's way in to its way out.
+pub(super) const LATENCY: usize = 2;
+
+/// `counted` says whether the sample that comes out counts.
 #[derive(LogicBlock, Default)]
 pub(super) struct Trigger {
     pub valid: InputBit,
@@ -14,6 +17,8 @@ pub(super) struct Trigger {
     pub events: Input,
     pub halt: InputBit,
     pub table_clearing: InputBit,
+    /// The recorder has a record in hand.
+    pub storing: InputBit,
     pub write: InputBit,
     pub index: Input<4>,
     pub data: Input<32>,
@@ -77,6 +82,7 @@ impl Trigger {
         Self {
             pc: Input::new(pc),
             events: Input::new(events),
+            storing: InputBit::default().only_if(design.intervals.is_some()),
             context_id: Input::new(design.context_bits),
             wanted_context: Pipe::new(design.context_bits),
             context1: Pipe::new(design.context_bits),
@@ -85,11 +91,7 @@ impl Trigger {
             late_events: Output::new(events),
             last_pc: Output::new(pc),
             dropped_bits: Fixed::of(32 - pc),
-            proof_of_running: Fixed::of(
-                design.event("instructions").map_or(0, |retired| {
-                    1_u64 << retired.0 | design.event("traps").map_or(0, |trapped| 1 << trapped.0)
-                }),
-            ),
+            proof_of_running: Fixed::of(super::proof_of_running(design)),
             from_pc: Pipe::new(pc),
             until_pc: Pipe::new(pc),
             pc1: Pipe::new(pc),
@@ -219,8 +221,11 @@ impl Logic for Trigger {
         self.late_pc.next = self.pc2.val();
         self.late_events.next = self.events2.val();
         self.clear.next = self.clearing.val();
-        self.busy.next =
-            self.clearing.val() || self.table_clearing.val() || self.counted3.val() || self.draining.val().any();
+        self.busy.next = self.clearing.val()
+            || self.table_clearing.val()
+            || self.storing.val()
+            || self.counted3.val()
+            || self.draining.val().any();
         self.elapsed.next = self.clocks.val();
         self.last_pc.next = self.owner.val();
         self.status.next = self.reason.val();

@@ -67,6 +67,8 @@ impl Logic for Profiler {
         self.station.valid.next = self.tap.sample.valid.val();
         self.station.pc.next = self.tap.sample.pc.val();
         self.station.events.next = self.tap.sample.events.val();
+        self.station.flow.next = self.tap.sample.flow.val();
+        self.station.mark.next = 0.into();
         self.station.halt.next = self.tap.sample.halted.val();
         self.station.context_id.next = 0.into();
 

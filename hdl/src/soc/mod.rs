@@ -51,6 +51,8 @@ pub(crate) struct Soc {
     profiler: Core,
     link: Link,
 
+    /// The tap shows a marker as its store retires. Otherwise it comes when the store reaches the bus.
+    tap_marks: FixedBit,
     wait_states: Fixed,
     ram_words: Fixed,
     waited: Pipe,
@@ -60,8 +62,14 @@ pub(crate) struct Soc {
     access: WireBit,
     ram_word: Wire<30>,
     in_ram: WireBit,
-    unit: Wire<32>,
+    /// The link sets its address some clocks before it starts an access.
+    for_core: PipeBit,
+    for_supervisor: PipeBit,
+    for_memory: PipeBit,
+    asked: RegBit,
     answered: RegBit,
+    /// The RAM's output comes too late in the clock to cross the chip to the link.
+    answer: Pipe<32>,
 }
 
 impl Soc {
@@ -79,6 +87,7 @@ impl Soc {
             supervisor: Supervisor::new(size, simulated),
             profiler: Core::new(&design.description()),
             link: Link::new(design, target, simulated),
+            tap_marks: FixedBit::of(design.cpu.iter().any(|cpu| cpu.kind == design::CpuKind::Vexriscv)),
             wait_states: Fixed::of(size.wait_states),
             ram_words: Fixed::of(words),
             waited: Pipe::new(value_bits(size.wait_states as u64)),
@@ -142,29 +151,41 @@ impl Logic for Soc {
         self.profiler.pc.next = self.processor.sample.pc.val();
         self.profiler.context_id.next = self.processor.sample.context_id.val();
         self.profiler.events.next = self.processor.sample.events.val();
+        self.profiler.flow.next = self.processor.sample.flow.val();
+        if self.tap_marks.val() {
+            self.profiler.mark.next = self.processor.sample.mark.val();
+        } else {
+            self.profiler.mark.next = self.peripherals.mark.val();
+        }
         self.profiler.halt.next = self.supervisor.ended.val();
 
         // The host's bus.
         self.link.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.link.uart_tx.val();
         Bundles::join(&mut self.eth, &mut self.link.eth);
-        self.unit.next = self.link.bus.address.val() >> 24 << 24;
+        self.for_core.next = self.link.bus.address.val() >> 24 == unit::CORE >> 24;
+        self.for_supervisor.next = self.link.bus.address.val() >> 24 == unit::SOC >> 24;
+        self.for_memory.next = self.link.bus.address.val() >> 28 == unit::MEMORY >> 28;
         Bundles::join(&mut self.profiler.bus, &mut self.link.bus);
-        self.profiler.bus.start.next = self.link.bus.start.val() && self.unit.val() == unit::CORE;
-        self.supervisor.host_start.next = self.link.bus.start.val() && self.unit.val() == unit::SOC;
+        self.profiler.bus.start.next = self.link.bus.start.val() && self.for_core.val();
+        self.supervisor.host_start.next = self.link.bus.start.val() && self.for_supervisor.val();
         self.supervisor.host_write.next = self.link.bus.write.val();
         self.supervisor.host_address.next = self.link.bus.address.val();
         self.supervisor.host_data.next = self.link.bus.write_data.val();
-        self.memory.host_start.next = self.link.bus.start.val() && self.unit.val() >> 28 == unit::MEMORY >> 28;
+        self.memory.host_start.next = self.link.bus.start.val() && self.for_memory.val();
         self.memory.host_write.next = self.link.bus.write.val();
         self.memory.host_address.next = self.link.bus.address.val();
         self.memory.host_data.next = self.link.bus.write_data.val();
-        self.answered.next = self.link.bus.start.val() && self.unit.val() != unit::CORE;
+        self.answered.next = self.asked.val();
+        self.asked.next = self.link.bus.start.val() && !self.for_core.val();
+        if self.asked.val() && self.for_supervisor.val() {
+            self.answer.next = self.supervisor.host_read_data.val();
+        } else if self.asked.val() {
+            self.answer.next = self.memory.host_read_data.val();
+        }
         self.link.bus.done.next = self.answered.val() || self.profiler.bus.done.val();
-        if self.unit.val() == unit::SOC {
-            self.link.bus.read_data.next = self.supervisor.host_read_data.val();
-        } else if self.unit.val() != unit::CORE {
-            self.link.bus.read_data.next = self.memory.host_read_data.val();
+        if !self.for_core.val() {
+            self.link.bus.read_data.next = self.answer.val();
         }
 
         Bundles::join(&mut self.shortcut, &mut self.link.shortcut);

@@ -1,4 +1,4 @@
-//! What a program sees outside RAM: the timer, the console and the exit registers.
+//! What a program sees outside RAM: the timer, the console, the markers and the exit registers.
 
 use crate::primitives::*;
 use statsmod_spec::registers::memory_map;
@@ -31,6 +31,7 @@ pub(super) struct Peripherals {
     pub write_data: Input<32>,
     pub read_data: Output<32>,
     pub interrupt: OutputBit,
+    pub mark: Output<3>,
     pub notice: Notice<{ role::OUTPUT }>,
 
     now: Pipe<64>,
@@ -38,6 +39,7 @@ pub(super) struct Peripherals {
     alarm_high: Pipe<32>,
     due: PipeBit,
     value: Pipe<32>,
+    marked: Pipe<3>,
     printed: PipeBit,
     exited: PipeBit,
     faulted: PipeBit,
@@ -49,6 +51,7 @@ impl Logic for Peripherals {
     fn update(&mut self) {
         self.now.next = self.now.val() + 1;
         self.due.next = self.now.val() >= self.alarm_high.val() << 32 | self.alarm_low.val();
+        self.marked.next = 0.into();
         self.printed.next = false;
         self.exited.next = false;
         self.faulted.next = false;
@@ -65,6 +68,8 @@ impl Logic for Peripherals {
                 self.alarm_low.next = self.write_data.val();
             } else if self.address.val() == memory_map::ALARM_HIGH {
                 self.alarm_high.next = self.write_data.val();
+            } else if self.address.val() >> 5 == memory_map::MARK >> 5 {
+                self.marked.next = self.address.val() >> 2;
             } else {
                 self.strayed.next = true;
                 self.value.next = self.address.val();
@@ -87,6 +92,7 @@ impl Logic for Peripherals {
 
         self.read_data.next = self.value.val();
         self.interrupt.next = self.due.val();
+        self.mark.next = self.marked.val();
         self.notice.printed.next = self.printed.val();
         self.notice.exited.next = self.exited.val();
         self.notice.faulted.next = self.faulted.val();

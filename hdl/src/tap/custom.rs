@@ -4,6 +4,7 @@
 //! to `pc` if `pc_valid` says that it may, and else to the last owner, so a wrong path owns nothing.
 
 use super::Sample;
+use super::flow::RiscvFlow;
 use super::terms::{Probe, Terms};
 use crate::primitives::*;
 use statsmod_spec::Design;
@@ -21,6 +22,7 @@ pub(crate) struct CustomTap {
     pub sample: Sample,
 
     terms: Terms,
+    decoder: Optional<RiscvFlow>,
     has_rvfi: FixedBit,
     pc_shift: Fixed,
     /// Outside the reference SoC the first address is unknown, so nothing counts before it is seen.
@@ -49,6 +51,7 @@ pub(crate) struct CustomTap {
     running: RegBit,
     owner: Pipe<32>,
     happened: Pipe,
+    flow: Pipe<5>,
     context1: Pipe,
     retired: PipeBit,
     trapped: PipeBit,
@@ -74,6 +77,7 @@ impl CustomTap {
             probe: Probe::all(design, wiring).iter().map(|probe| Input::new(probe.width)).collect(),
             sample: Self::sample(design),
             terms: Terms::new(design, wiring),
+            decoder: Optional::new(description.flow.then(|| RiscvFlow::new(description.pc_align < 4))),
             has_rvfi: FixedBit::of(cpu.rvfi.is_some()),
             pc_shift: Fixed::of(cpu.pc_shift.unwrap_or(0)),
             knows_entry: FixedBit::of(cpu.has_soc()),
@@ -143,6 +147,11 @@ impl Logic for CustomTap {
         self.running.next =
             !self.booting.val().any() && (self.running.val() || self.knows_entry.val() || self.names_owner.val());
         self.happened.next = self.happening.val();
+        self.decoder.retires.next = self.retires.val();
+        self.decoder.word.next = self.terms.rvfi_insn.val();
+        self.decoder.exception.next = self.traps.val() && self.terms.rvfi_trap.val();
+        self.decoder.interrupt.next = self.traps.val() && !self.terms.rvfi_trap.val();
+        self.flow.next = self.decoder.flow.val();
         self.context1.next = self.terms.context_id.val();
         self.retired.next = self.retires.val();
         self.trapped.next = self.traps.val();
@@ -172,6 +181,7 @@ impl Logic for CustomTap {
         self.sample.valid.next = self.running.val();
         self.sample.pc.next = self.owner.val();
         self.sample.context_id.next = self.context1.val();
+        self.sample.flow.next = self.flow.val();
         self.sample.events.next = self.happened.val();
         self.sample.retired.next = self.retired.val();
         self.sample.trapped.next = self.trapped.val();

@@ -4,6 +4,7 @@
 //! once, or decode sends an empty slot down the pipeline. The ports name the cause of neither, so
 //! the tap works out the first from the bus and the second from the slots that came before.
 
+use super::flow::SparcFlow;
 use super::{Sample, signals};
 use crate::primitives::*;
 use statsmod_spec::events::leon2;
@@ -173,6 +174,8 @@ pub(crate) struct Tap {
     owner: Reg<30>,
     happened: Pipe,
     progressed: PipeBit,
+    decoder: SparcFlow,
+    flow: Pipe<5>,
 }
 
 impl Tap {
@@ -251,6 +254,12 @@ impl Logic for Tap {
             && (self.cpu.trapping.val() && !self.interrupted.val()
                 || self.handler_due.val() && !self.cpu.annulled.val());
 
+        self.decoder.retires.next = self.retires.val();
+        self.decoder.word.next = self.cpu.instruction.val();
+        self.decoder.exception.next = self.cpu.advances.val() && self.cpu.trapping.val() && !self.interrupted.val();
+        self.decoder.interrupt.next = self.traps.val() && self.handler_due.val();
+        self.flow.next = self.decoder.flow.val();
+
         // `jmpl` is 0x38 and `rett` 0x39. One in the other's delay slot wastes no fetch of its own.
         self.jumps.next = self.retires.val() && self.op.val() == 2 && self.op3.val() >> 1 == 0x1c && !self.jumped.val();
         if self.jumps.val() {
@@ -300,6 +309,7 @@ impl Logic for Tap {
 
         self.sample.valid.next = self.running.val();
         self.sample.pc.next = self.owner.val() << 2;
+        self.sample.flow.next = self.flow.val();
         self.sample.events.next = self.happened.val();
         self.sample.retired.next = self.progressed.val();
         self.sample.trapped.next = self.happened.val().get_bit(leon2::TRAPS);

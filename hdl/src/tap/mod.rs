@@ -1,6 +1,7 @@
 //! Taps: one small adapter for each CPU, which says who owns each clock and what happened in it.
 
 pub(crate) mod custom;
+mod flow;
 pub(crate) mod leon2;
 pub(crate) mod terms;
 pub(crate) mod vexriscv;
@@ -17,10 +18,14 @@ pub(crate) struct Sample {
     /// An instruction retired. The SoC uses this and `trapped` to notice a program that is lost.
     pub retired: OutputBit,
     pub trapped: OutputBit,
+    /// See the flow bits. It stays 0 if the tap cannot tell.
+    pub flow: Output<5>,
     /// The rest are left out unless a tap asks for them.
     pub context_id: Output,
     /// With `trapped`, as the register TRAP_CAUSE has it.
     pub cause: Output,
+    /// A store to the SoC's marker address retired.
+    pub mark: Output,
     /// A write has been on the bus, and its store is yet to be shown as retired.
     pub unsettled: OutputBit,
     /// The CPU has stopped for good.
@@ -34,6 +39,7 @@ impl Sample {
             events: Output::new(events),
             context_id: Output::new(0),
             cause: Output::new(0),
+            mark: Output::new(0),
             unsettled: OutputBit::default().only_if(false),
             halted: OutputBit::default().only_if(false),
             ..Self::default()

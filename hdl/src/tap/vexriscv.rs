@@ -4,6 +4,7 @@
 //! is empty, and the reason travels with it, so a stall is charged when it costs a retirement and
 //! never twice.
 
+use super::flow::RiscvFlow;
 use super::{Sample, signals};
 use crate::primitives::*;
 use statsmod_spec::events::shared;
@@ -41,6 +42,7 @@ signals! {
     last_stores: bool[1] = "writeBack_MEMORY_WR",
     last_address: Word[32] = "writeBack_REGFILE_WRITE_DATA",
     last_pc: Word[32] = "lastStagePc",
+    last_word: Word[32] = "lastStageInstruction",
     refilling: bool[1] = "dataCache_1_io_cpu_execute_refilling",
     exception: bool[1] = "CsrPlugin_hadException",
     exception_code: Word[4] = "CsrPlugin_exceptionPortCtrl_exceptionContext_code",
@@ -105,15 +107,18 @@ pub(crate) struct Tap {
     owner: Pipe<32>,
     happened: Pipe<16>,
     cause: Pipe<8>,
+    decoder: RiscvFlow,
+    flow: Pipe<5>,
+    mark: Pipe<3>,
 }
 
 impl Tap {
     pub fn new() -> Self {
-        Self { sample: Self::sample(), ..Self::default() }
+        Self { sample: Self::sample(), decoder: RiscvFlow::new(false), ..Self::default() }
     }
 
     pub fn sample() -> Sample {
-        Sample { cause: Output::new(8), ..Sample::new(16) }
+        Sample { cause: Output::new(8), mark: Output::new(3), ..Sample::new(16) }
     }
 }
 
@@ -213,7 +218,11 @@ impl Logic for Tap {
         // The owner of this clock, and what it was spent on.
         self.faulting.next = self.cpu.last_faulted.val() || self.cpu.exception.val();
         self.retires.next = self.cpu.last_fires.val() && !self.over.val();
+        self.mark.next = 0.into();
         if self.retires.val() && self.cpu.last_accesses.val() && self.cpu.last_stores.val() {
+            if self.cpu.last_address.val() >> 5 == memory_map::MARK >> 5 {
+                self.mark.next = self.cpu.last_address.val() >> 2;
+            }
             self.over.next =
                 self.cpu.last_address.val() == memory_map::EXIT || self.cpu.last_address.val() == memory_map::FAULT;
         }
@@ -250,6 +259,11 @@ impl Logic for Tap {
         } else if self.cpu.interrupted.val() {
             self.cause.next = 0xc0.into();
         }
+        self.decoder.retires.next = self.retires.val();
+        self.decoder.word.next = self.cpu.last_word.val();
+        self.decoder.exception.next = !self.over.val() && self.cpu.exception.val();
+        self.decoder.interrupt.next = !self.over.val() && self.cpu.interrupted.val();
+        self.flow.next = self.decoder.flow.val();
         self.happened.next = true.to_bits() << shared::CYCLES
             | self.retires.val().to_bits() << shared::INSTRUCTIONS
             | (self.retires.val() && self.cpu.last_accesses.val() && !self.cpu.last_stores.val()).to_bits()
@@ -288,6 +302,8 @@ impl Logic for Tap {
         self.sample.valid.next = self.running.val();
         self.sample.pc.next = self.owner.val();
         self.sample.cause.next = self.cause.val();
+        self.sample.flow.next = self.flow.val();
+        self.sample.mark.next = self.mark.val();
         self.sample.events.next = self.happened.val();
         self.sample.retired.next = self.happened.val().get_bit(shared::INSTRUCTIONS);
         self.sample.trapped.next = self.happened.val().get_bit(shared::TRAPS);

@@ -18,6 +18,10 @@ pub mod limits {
     pub const POOL_RANGES: RangeInclusive<usize> = 1..=64;
     /// Pool counters.
     pub const POOL_COUNTERS: RangeInclusive<usize> = 1..=256;
+    /// Groups of events that take turns.
+    pub const GROUPS: RangeInclusive<usize> = 1..=8;
+    /// Words in the ring for intervals.
+    pub const RING_WORDS: RangeInclusive<usize> = 16..=1 << 16;
 }
 
 /// A dotted key, and what is wrong with it.
@@ -52,6 +56,13 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
         within("pool.ranges", pool.ranges, limits::POOL_RANGES)?;
         within("pool.counters", pool.counters, limits::POOL_COUNTERS)?;
     }
+    if let Some(ring) = design.intervals {
+        let Some(pool) = design.pool else {
+            return Err(("intervals", "records the pool's counters; add [pool], and [table] if you want one".into()));
+        };
+        let least = (pool.counters + 2).next_power_of_two().max(*limits::RING_WORDS.start());
+        power_of_two("intervals.words", ring.words, least..=*limits::RING_WORDS.end())?;
+    }
     if let Some(uart) = design.uart {
         check_baud("uart.baud", uart.baud, design.clock_hz)?;
     }
@@ -83,6 +94,13 @@ fn check_core(design: &Design) -> Result<(), Fault> {
     within("core.context_bits", core.context_bits.unwrap_or(0), 0..=32)?;
     within("core.lanes", core.lanes, limits::EVENTS)?;
     within("core.counter_bits", core.counter_bits, limits::COUNTER_BITS)?;
+    within("core.groups", core.groups, limits::GROUPS)?;
+    let events = design.events();
+    let can_rotate = (2..events.len()).contains(&core.lanes) && events.iter().any(|event| event == "cycles");
+    if core.groups > 1 && !(can_rotate && design.table.is_some()) {
+        let needs = "needs a table, the event `cycles`, and at least 2 lanes but fewer than there are events";
+        return Err(("core.groups", needs.into()));
+    }
     if let Some(align) = core.pc_align {
         power_of_two("core.pc_align", align as usize, 1..=4)?;
     }

@@ -39,6 +39,8 @@ pub struct Design {
     pub table: Option<Table>,
     /// The pool engine.
     pub pool: Option<Pool>,
+    /// The recorder of intervals and dumps.
+    pub intervals: Option<Intervals>,
     /// The serial link. A design with a CPU always has one.
     pub uart: Option<Uart>,
     /// The link over UDP.
@@ -89,11 +91,24 @@ pub struct Core {
     pub context_bits: Option<usize>,
     /// A slave port for the user's CPU.
     pub bus: Option<SlaveBus>,
+    /// Count and time regions of interest.
+    pub regions: bool,
+    /// How many groups of events can take turns on the lanes.
+    pub groups: usize,
 }
 
 impl Default for Core {
     fn default() -> Self {
-        Self { events: None, lanes: 16, counter_bits: 48, pc_align: None, context_bits: None, bus: None }
+        Self {
+            events: None,
+            lanes: 16,
+            counter_bits: 48,
+            pc_align: None,
+            context_bits: None,
+            bus: None,
+            regions: false,
+            groups: 1,
+        }
     }
 }
 
@@ -134,6 +149,20 @@ pub struct Pool {
 impl Default for Pool {
     fn default() -> Self {
         Self { ranges: 16, counters: 16 }
+    }
+}
+
+/// The `[intervals]` section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Intervals {
+    /// The size of the ring. A record takes a word for each counter, and two more.
+    pub words: usize,
+}
+
+impl Default for Intervals {
+    fn default() -> Self {
+        Self { words: 1024 }
     }
 }
 
@@ -236,7 +265,12 @@ impl Design {
     /// What the core built from this design says about itself.
     pub fn description(&self) -> Description {
         let events = self.events();
+        let sees_flow = self.cpu.as_ref().is_none_or(|cpu| cpu.kind != CpuKind::Custom || cpu.rvfi.is_some());
         Description {
+            regions: self.core.regions,
+            flow: self.core.regions && sees_flow && events.iter().any(|event| event == "instructions"),
+            groups: self.core.groups,
+            intervals: self.intervals,
             name: self.name.clone(),
             clock_hz: self.clock_hz,
             lanes: self.core.lanes.min(events.len()),

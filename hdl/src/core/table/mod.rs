@@ -17,6 +17,7 @@ use statsmod_spec::{Description, design};
 #[derive(LogicBlock, Default)]
 pub(crate) struct Table {
     pub clear: InputBit,
+    /// Where events take turns, the group stands above the PC, here and in `start`.
     pub pc: Input,
     pub counted: InputBit,
     pub lanes: Input,
@@ -39,11 +40,12 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn new(design: &Description, size: design::Table) -> Self {
-        let search = Search::new(size.rows, pc_bits(design));
+        let key_bits = index_bits(design.groups) + pc_bits(design);
+        let search = Search::new(size.rows, key_bits);
         Self {
-            pc: Input::new(pc_bits(design)),
+            pc: Input::new(key_bits),
             lanes: Input::new(design.lanes),
-            start: Input::new(pc_bits(design)),
+            start: Input::new(key_bits),
             counted_delay: Delay::new(1, search.latency() - 1),
             lanes_delay: Delay::new(design.lanes, search.latency() - 1 + counters::LANES_LAG),
             search,

@@ -1,0 +1,266 @@
+//! Regions of interest: narrows the trigger's count to a stretch of the program that comes again and again.
+
+mod nest;
+mod stopwatch;
+
+use super::pc_bits;
+use crate::primitives::*;
+use nest::Nest;
+use statsmod_spec::Description;
+use statsmod_spec::description::Isa;
+use statsmod_spec::registers::{marker, region_mode, region_reg, region_status};
+use stopwatch::Stopwatch;
+
+/// A sample comes out two clocks after it goes in. Only those that are `live` move it on.
+#[derive(LogicBlock, Default)]
+pub(super) struct Regions {
+    pub clear: InputBit,
+    pub live: InputBit,
+    pub pc: Input,
+    pub events: Input,
+    pub flow: Input<5>,
+    pub mark: Input<3>,
+    pub write: InputBit,
+    pub read: InputBit,
+    pub index: Input<4>,
+    pub data: Input<32>,
+
+    pub late_live: OutputBit,
+    pub counted: OutputBit,
+    pub late_pc: Output,
+    pub late_events: Output,
+    /// 0 unless markers are obeyed.
+    pub late_mark: Output<3>,
+    /// The last region that was asked for has ended.
+    pub finished: OutputBit,
+    /// The register `index` in the clock after `read`, and otherwise 0.
+    pub value: Output<48>,
+
+    nest: Optional<Nest>,
+    stopwatch: Stopwatch,
+    dropped_bits: Fixed,
+    retired_bit: Fixed,
+    proof_of_running: Fixed,
+    /// The distance from a return to its delay slot, or 0.
+    slot: Fixed,
+
+    mode: Reg<2>,
+    from_pc: Pipe,
+    until_pc: Pipe,
+    skips: Pipe<32>,
+    skipping: RegBit,
+    /// It stays at 0 if there is no limit.
+    times: Reg<32>,
+
+    live1: PipeBit,
+    pc1: Pipe,
+    events1: Pipe,
+    flow1: Pipe<5>,
+    mark1: Pipe<3>,
+    at_from: PipeBit,
+    at_until: PipeBit,
+    /// This clock belongs to the instruction that owned the last one, or to the return before that slot.
+    lingers: PipeBit,
+
+    open: RegBit,
+    ran: RegBit,
+    moved: RegBit,
+    entering: RegBit,
+    leaving: RegBit,
+    steered: RegBit,
+    done: RegBit,
+    retires: WireBit,
+    resets: WireBit,
+    closes: WireBit,
+    opens: WireBit,
+    is_open: WireBit,
+    skipped: WireBit,
+    ends_last: WireBit,
+
+    live2: PipeBit,
+    counted2: RegBit,
+    closed2: RegBit,
+    pc2: Pipe,
+    events2: Pipe,
+    mark2: Reg<3>,
+    any_counted: RegBit,
+    flags: Reg<4>,
+    reset_count: Reg<32>,
+    answer: Reg<48>,
+}
+
+impl Regions {
+    pub fn new(design: &Description) -> Self {
+        let (pc, events) = (pc_bits(design), design.events.len());
+        Self {
+            pc: Input::new(pc),
+            events: Input::new(events),
+            late_pc: Output::new(pc),
+            late_events: Output::new(events),
+            nest: Optional::new(design.flow.then(Nest::new)),
+            dropped_bits: Fixed::of(32 - pc),
+            retired_bit: Fixed::of(design.event("instructions").map_or(64, |event| event.0)),
+            proof_of_running: Fixed::of(super::proof_of_running(design)),
+            slot: Fixed::of(if design.cpu.iter().any(|cpu| cpu.isa == Isa::Sparc) { 4 / design.pc_align } else { 0 }),
+            from_pc: Pipe::new(pc),
+            until_pc: Pipe::new(pc),
+            pc1: Pipe::new(pc),
+            pc2: Pipe::new(pc),
+            events1: Pipe::new(events),
+            events2: Pipe::new(events),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Regions {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.late_live.next = self.live2.val();
+        self.counted.next = self.counted2.val();
+        self.late_pc.next = self.pc2.val();
+        self.late_events.next = self.events2.val();
+        self.late_mark.next = self.mark2.val();
+        self.finished.next = self.done.val();
+        self.value.next = self.answer.val();
+
+        // What this clock does to the region.
+        self.retires.next = self.events1.val().get_bit(self.retired_bit.val());
+        self.resets.next = self.mark1.val() == marker::RESET || self.mark1.val() == marker::DUMP_RESET;
+        if self.mode.val() == region_mode::BETWEEN {
+            self.closes.next = self.open.val() && self.at_until.val() && (self.moved.val() || !self.at_from.val());
+            self.opens.next = self.at_from.val();
+        } else if self.mode.val() == region_mode::INSIDE {
+            self.closes.next = self.nest.returned.val() && (self.retires.val() || !self.lingers.val());
+            self.opens.next = self.at_from.val();
+        } else {
+            self.closes.next = self.open.val() && self.leaving.val();
+            self.opens.next = self.entering.val();
+        }
+        self.is_open.next = self.opens.val() || self.open.val() && !self.closes.val();
+        self.skipped.next = self.skipping.val()
+            && !(self.closes.val() && self.skips.val() == 1 && self.mode.val() != region_mode::MARKERS);
+        self.ends_last.next = self.closes.val() && !self.skipping.val() && self.times.val() == 1;
+
+        self.nest.step.next = self.live1.val() && self.mode.val() == region_mode::INSIDE && self.is_open.val();
+        self.nest.restart.next = self.clear.val() || self.live1.val() && self.closes.val();
+        self.nest.retires.next = self.retires.val();
+        self.nest.at_entry.next = self.at_from.val();
+        self.nest.pc.next = self.pc1.val() << self.dropped_bits.val();
+        self.nest.flow.next = self.flow1.val();
+        self.nest.clear.next = self.clear.val();
+        self.stopwatch.clear.next = self.clear.val();
+        self.stopwatch.awake.next = self.mode.val().any();
+        self.stopwatch.counted.next = self.counted2.val();
+        self.stopwatch.closed.next = self.closed2.val();
+
+        // The stages stand last first, which spares a simulator a copy of each register.
+        self.answer.next = 0.into();
+        if self.read.val() {
+            if self.index.val() == region_reg::STATUS {
+                self.answer.next = self.flags.val() | self.nest.lost.val().to_bits() << 1 | self.done.val();
+            } else if self.index.val() == region_reg::COUNT {
+                self.answer.next = self.stopwatch.laps.val();
+            } else if self.index.val() == region_reg::CLOCKS {
+                self.answer.next = self.stopwatch.clocks.val();
+            } else if self.index.val() == region_reg::SHORTEST {
+                self.answer.next = self.stopwatch.shortest.val();
+            } else if self.index.val() == region_reg::LONGEST {
+                self.answer.next = self.stopwatch.longest.val();
+            } else if self.index.val() == region_reg::UNFINISHED {
+                self.answer.next = self.stopwatch.running.val();
+            } else if self.index.val() == region_reg::RESETS {
+                self.answer.next = self.reset_count.val();
+            }
+        }
+        self.live2.next = self.live1.val() && !self.done.val() && !self.ends_last.val();
+        self.pc2.next = self.pc1.val();
+        self.events2.next = self.events1.val();
+        self.counted2.next = self.live1.val();
+        self.closed2.next = false;
+        self.mark2.next = 0.into();
+        if self.live1.val() && self.mark1.val().any() {
+            self.flags.next = self.flags.val() | region_status::MARKED;
+        }
+        if self.live1.val() && self.mode.val().any() {
+            self.counted2.next = self.is_open.val() && !self.skipped.val() && !self.ends_last.val() && !self.done.val();
+            self.closed2.next = self.closes.val() && !self.skipping.val() && !self.done.val();
+            self.any_counted.next = self.any_counted.val() || self.is_open.val();
+            self.open.next = self.is_open.val();
+            self.done.next = self.done.val() || self.ends_last.val();
+            if self.closes.val() && !self.skipping.val() && self.times.val().any() {
+                self.times.next = self.times.val() - 1;
+            }
+            if self.skipping.val()
+                && (self.mode.val() == region_mode::MARKERS && self.resets.val()
+                    || self.mode.val() != region_mode::MARKERS && self.closes.val())
+            {
+                self.skips.next = self.skips.val() - 1;
+                self.skipping.next = self.skips.val() != 1;
+            }
+
+            // FROM must run and be left before the same address can close the region.
+            self.ran.next = self.ran.val() && !self.closes.val()
+                || self.at_from.val()
+                    && ((self.events1.val() & self.proof_of_running.val()).any() || !self.proof_of_running.val().any());
+            self.moved.next = !self.closes.val() && (self.moved.val() || self.ran.val() && !self.at_from.val());
+
+            if self.mode.val() == region_mode::MARKERS {
+                self.mark2.next = self.mark1.val();
+                self.entering.next = self.mark1.val() == marker::START || self.resets.val() && !self.steered.val();
+                self.leaving.next = self.mark1.val() == marker::STOP;
+                if self.mark1.val() == marker::START || self.mark1.val() == marker::STOP {
+                    self.steered.next = true;
+                }
+                if self.resets.val() {
+                    self.reset_count.next = self.reset_count.val() + 1;
+                    if self.any_counted.val() || self.is_open.val() {
+                        self.flags.next = self.flags.val() | region_status::MARKED | region_status::RESET_LATE;
+                    }
+                }
+            }
+        }
+        if self.live.val() && self.mode.val().any() {
+            self.at_from.next = self.pc.val() == self.from_pc.val();
+            self.at_until.next = self.pc.val() == self.until_pc.val();
+            self.lingers.next = self.pc.val() == self.pc1.val() || self.pc.val() + self.slot.val() == self.pc1.val();
+            self.flow1.next = self.flow.val();
+        }
+        self.live1.next = self.live.val();
+        if self.live.val() {
+            self.pc1.next = self.pc.val();
+        }
+        self.events1.next = self.events.val();
+        self.mark1.next = self.mark.val();
+
+        if self.write.val() {
+            if self.index.val() == region_reg::MODE {
+                self.mode.next = self.data.val();
+            } else if self.index.val() == region_reg::FROM {
+                self.from_pc.next = self.data.val() >> self.dropped_bits.val();
+            } else if self.index.val() == region_reg::UNTIL {
+                self.until_pc.next = self.data.val() >> self.dropped_bits.val();
+            } else if self.index.val() == region_reg::SKIP {
+                self.skips.next = self.data.val();
+                self.skipping.next = self.data.val().any();
+            } else if self.index.val() == region_reg::TIMES {
+                self.times.next = self.data.val();
+            }
+        }
+        if self.clear.val() {
+            self.mode.next = 0.into();
+            self.skipping.next = false;
+            self.times.next = 0.into();
+            self.open.next = false;
+            self.ran.next = false;
+            self.moved.next = false;
+            self.entering.next = false;
+            self.leaving.next = false;
+            self.steered.next = false;
+            self.done.next = false;
+            self.any_counted.next = false;
+            self.flags.next = 0.into();
+            self.reset_count.next = 0.into();
+        }
+    }
+}

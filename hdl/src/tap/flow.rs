@@ -1,0 +1,126 @@
+//! Tells calls and returns from a retired instruction's word, as the core's `flow` port wants them.
+
+use crate::primitives::*;
+use statsmod_spec::registers::flow;
+
+/// It has no delay. `x1` and `x5` are the link registers, as in the specification's hints.
+#[derive(LogicBlock, Default)]
+pub(super) struct RiscvFlow {
+    pub retires: InputBit,
+    /// A compressed one is in the low half.
+    pub word: Input<32>,
+    pub exception: InputBit,
+    pub interrupt: InputBit,
+    pub flow: Output<5>,
+
+    compressed: FixedBit,
+    /// `rd`, which in a compressed jump is the register jumped through.
+    high_link: WireBit,
+    calls: WireBit,
+    returns: WireBit,
+}
+
+impl RiscvFlow {
+    pub fn new(compressed: bool) -> Self {
+        Self { compressed: FixedBit::of(compressed), ..Self::default() }
+    }
+}
+
+impl Logic for RiscvFlow {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.high_link.next = self.word.val().get_bits::<5>(7) & 0x1b == 1;
+        // JAL or JALR that links, C.JAL, or C.JALR.
+        self.calls.next = self.word.val() & 0x77 == 0x67 && self.high_link.val()
+            || self.compressed.val()
+                && (self.word.val() & 0xe003 == 0x2001
+                    || self.word.val() & 0xf07f == 0x9002 && self.word.val().get_bits::<5>(7).any());
+        // JALR or C.JR through a link register, with no link.
+        self.returns.next = self.word.val() & 0xd_8fff == 0x8067
+            || self.compressed.val() && self.word.val() & 0xf07f == 0x8002 && self.high_link.val();
+        self.flow.next = 0.into();
+        if self.retires.val() {
+            if self.calls.val() {
+                self.flow.next = flow::CALL.into();
+            } else if self.returns.val() {
+                self.flow.next = flow::RETURN.into();
+            } else if self.word.val() | 0x2000_0000 == 0x3020_0073 {
+                // MRET or SRET.
+                self.flow.next = flow::RESUME.into();
+            }
+        }
+        if self.exception.val() {
+            self.flow.next = self.flow.val() | flow::EXCEPTION;
+        }
+        if self.interrupt.val() {
+            self.flow.next = self.flow.val() | flow::INTERRUPT;
+        }
+    }
+}
+
+/// It has no delay. A call or return is shown with its delay slot, which is the last instruction
+/// before the jump. A trap may come between the two, so what is pending waits for the trap's `rett`.
+#[derive(LogicBlock, Default)]
+pub(super) struct SparcFlow {
+    pub retires: InputBit,
+    pub word: Input<32>,
+    pub exception: InputBit,
+    pub interrupt: InputBit,
+    pub flow: Output<5>,
+
+    pending: Reg<2>,
+    /// Two bits for each trap that has not returned.
+    suspended: Reg<16>,
+    trapped: WireBit,
+    now_pending: Wire<2>,
+    now_suspended: Wire<16>,
+    /// `op` and `op3`.
+    opcode: Wire<8>,
+    writes_link: WireBit,
+}
+
+impl Logic for SparcFlow {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.trapped.next = self.exception.val() || self.interrupt.val();
+        if self.trapped.val() {
+            self.now_pending.next = 0.into();
+            self.now_suspended.next = self.suspended.val() << 2 | self.pending.val();
+        } else {
+            self.now_pending.next = self.pending.val();
+            self.now_suspended.next = self.suspended.val();
+        }
+        self.pending.next = self.now_pending.val();
+        self.suspended.next = self.now_suspended.val();
+        self.opcode.next = self.word.val() >> 30 << 6 | self.word.val().get_bits::<6>(19);
+        self.writes_link.next = self.word.val().get_bits::<5>(25) == 15;
+
+        self.flow.next = 0.into();
+        if self.retires.val() {
+            self.flow.next = self.now_pending.val();
+            self.pending.next = 0.into();
+            // A call whose slot is `restore`, or moves the caller's own link into %o7, is a tail call.
+            if self.now_pending.val() == flow::CALL
+                && (self.opcode.val() == 0xbd || self.opcode.val() == 0x82 && self.writes_link.val())
+            {
+                self.flow.next = 0.into();
+            }
+            if self.word.val() >> 30 == 1 || self.opcode.val() == 0xb8 && self.writes_link.val() {
+                self.pending.next = flow::CALL.into();
+            } else if self.word.val() & 0xfffb_e000_u32 == 0x81c3_e000_u32 {
+                // `jmpl` to an offset from %o7 or %i7, with no link.
+                self.pending.next = flow::RETURN.into();
+            } else if self.opcode.val() == 0xb9 {
+                self.flow.next = flow::RESUME.into();
+                self.pending.next = self.now_suspended.val();
+                self.suspended.next = self.now_suspended.val() >> 2;
+            }
+        }
+        if self.exception.val() {
+            self.flow.next = self.flow.val() | flow::EXCEPTION;
+        }
+        if self.interrupt.val() {
+            self.flow.next = self.flow.val() | flow::INTERRUPT;
+        }
+    }
+}
