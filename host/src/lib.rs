@@ -1,7 +1,8 @@
 //! Exact per-function counts of hardware events, from a statsmod core on an FPGA or in Verilator.
 //!
 //! Data flows [`link`] → [`device`] → [`run`] → [`profile`] → [`report`]. [`program`] reads what is
-//! to be profiled, [`plan`] cuts the work into passes, and [`flow`] drives the outside tools.
+//! to be profiled, [`plan`] cuts the work into passes, [`source`] makes rows of lines and loops,
+//! and [`flow`] drives the outside tools.
 //!
 //! A simulated board and a real one differ only in their link. Nothing here prints. Dropping any
 //! future cancels it, and a run also takes a token that stops it with the counts so far.
@@ -32,6 +33,7 @@ pub mod profile;
 pub mod program;
 pub mod report;
 pub mod run;
+pub mod source;
 
 pub use statsmod_spec::{Address, Cycles, Description, Design, EventId};
 pub use tokio_util::sync::CancellationToken;

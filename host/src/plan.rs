@@ -27,6 +27,15 @@ pub enum Setup {
         /// The piece that each row counts, if any. There is one more row than there are starts.
         pieces: Vec<Option<usize>>,
     },
+    /// For [`Device::set_rotation`](crate::device::Device::set_rotation).
+    Rotation {
+        /// Where each group's rows start.
+        starts: Vec<Address>,
+        /// The piece that each row of a group counts, if any.
+        pieces: Vec<Option<usize>>,
+        /// Each group's event on each lane.
+        groups: Vec<Vec<EventId>>,
+    },
     /// For [`Device::set_pool`](crate::device::Device::set_pool), with the group as the ranges.
     Pool(Vec<Binding>),
 }
@@ -77,6 +86,21 @@ impl Plan {
             rows: rows.iter().map(|row| position(row.start)..position(row.end)).collect(),
             pieces,
         }
+    }
+
+    /// One pass of the table in which `groups` of events take turns, if it has rows enough for each.
+    pub fn rotating(board: &Description, rows: &[Range<Address>], groups: Vec<Vec<EventId>>) -> Option<Self> {
+        let mut plan = Self::new(board, Engine::Table, rows, &groups[0]);
+        let [Pass { setup, .. }] = plan.passes.as_mut_slice() else { return None };
+        let Setup::Table { starts, pieces } = setup.clone() else { return None };
+        let fits = pieces.len() * groups.len() <= board.table?.rows;
+        *setup = Setup::Rotation { starts, pieces, groups };
+        fits.then_some(plan)
+    }
+
+    /// Whether its events take turns.
+    pub fn rotates(&self) -> bool {
+        matches!(self.passes[0].setup, Setup::Rotation { .. })
     }
 
     /// Whether some address is in two rows.

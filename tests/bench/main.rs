@@ -8,6 +8,7 @@ mod core_clock;
 mod grouping;
 mod link;
 mod place;
+mod rotation;
 mod soc_clock;
 mod speed;
 mod symbols;
@@ -19,6 +20,7 @@ fn main() {
         ("link", link::run),
         ("symbols", symbols::run),
         ("grouping", grouping::run),
+        ("rotation", rotation::run),
         ("area", area::run),
         ("core-clock", core_clock::run),
         ("soc-clock", soc_clock::run),

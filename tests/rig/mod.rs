@@ -126,6 +126,13 @@ impl Desk {
         serde_json::from_str(&succeed(self.command(python_tool("python"), "").arg(script).arg(program))).unwrap()
     }
 
+    /// Each instruction that Unicorn runs.
+    pub fn trace(&self, program: &str) -> Vec<Step> {
+        let script = repository("tests/fixtures/emulate.py");
+        let mut python = self.command(python_tool("python"), "");
+        serde_json::from_str(&succeed(python.arg(script).args([program, "--trace"]))).unwrap()
+    }
+
     /// Starts `statsmod sim`, and waits for the port `board`.
     pub fn serve(&self, arguments: &str) -> Background {
         let mut board = self.background(&format!("sim --pty board {arguments}"));
@@ -138,6 +145,15 @@ impl Desk {
         let log = std::fs::File::create(self.path("background.log")).unwrap();
         Background(self.statsmod(arguments).stdout(Stdio::null()).stderr(log).spawn().unwrap())
     }
+}
+
+/// An instruction, and two registers as it found them.
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
+pub struct Step {
+    pub pc: u64,
+    pub size: u64,
+    pub ra: u64,
+    pub sp: u64,
 }
 
 /// A process that ends with the test.

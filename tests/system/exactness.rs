@@ -94,6 +94,10 @@ fn few_rows_and_lanes_take_passes_and_give_the_same_counts() {
     assert_eq!(profile.passes, 3 * 3);
     assert_equals_emulator(&profile, &awkward_executed());
     assert_cycles_split(&profile);
+    let few = desk.profile("awkward.elf --until halt --design small.toml --events stores,loads");
+    assert!(
+        few.rows.iter().all(|one| one.counts.iter().all(|(event, count)| row(&profile, &one.name)[event] == *count))
+    );
     let pool = desk.profile("awkward.elf --until halt --design small.toml --engine pool --functions *_entry,main");
     assert_eq!(pool.total, profile.total);
     assert!(pool.rows.len() > 3 && pool.rows.iter().all(|row| profile.rows.contains(row)));

@@ -1,11 +1,11 @@
 //! LEON2's tap and core, fed with a recording of the real CPU and read through the UART's pins.
 
 use crate::rig::{Desk, block_on, fixture, python_tool, repository, row, succeed};
-use statsmod::device::Device;
+use statsmod::device::{Bounds, Device, Region};
 use statsmod::flow::{self, Model, SimOptions};
-use statsmod::profile::Profile;
+use statsmod::profile::{By, Profile};
 use statsmod::program::Program;
-use statsmod::{link, run};
+use statsmod::{link, run, source};
 use statsmod_spec::events::CYCLE_STACK;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -17,6 +17,9 @@ struct Replay {
     by_function: Profile,
     /// A row for each instruction of `jumps`.
     by_instruction: Profile,
+    by_block: Profile,
+    /// Inside `recurse`, which overflows and underflows the windows.
+    inside: Profile,
     /// QEMU's instructions, loads and stores for each address.
     emulated: BTreeMap<u64, [u64; 3]>,
     /// The program's bytes, from [`START`].
@@ -44,18 +47,19 @@ static REPLAY: LazyLock<Replay> = LazyLock::new(|| {
     let clocks = format!("-DCLOCKS={}", trace().len());
     let model = block_on(flow::verilate("replay", &sources, &[&file, &clocks], &|_| {})).unwrap();
     let model = Model { program: model, clocks_per_bit: 25 };
-    let profile = |ranges: &[String], events: Vec<String>| {
+    let profile = |ranges: &[String], events: Vec<String>, by: By, region: Option<Region>| {
         let functions = program.select(&[], ranges).unwrap();
         let options = run::Options {
             from: Some(program.entry),
             until: Some(halt),
             events,
+            region,
             ..run::Options::for_functions(functions)
         };
         block_on(async {
             let pins = SimOptions { uart_pins: true, ..Default::default() };
             let mut device = Device::open(link::simulated(&model, &pins).unwrap()).await.unwrap();
-            run::profile(&mut device, &program, &options, &mut |_| {}, &Default::default()).await.unwrap()
+            source::profile(&mut device, &program, &options, by, &mut |_| {}, &Default::default()).await.unwrap()
         })
     };
     let jumps = program.locate("jumps").unwrap().0;
@@ -63,9 +67,12 @@ static REPLAY: LazyLock<Replay> = LazyLock::new(|| {
         (0..10).map(|at| format!("w{at}={:#x}..{:#x}", jumps + 4 * at, jumps + 4 * at + 4)).collect();
     let mut qemu = desk.command(python_tool("python"), "");
     qemu.arg(repository("tests/fixtures/qemu_sparc.py")).arg("program.elf");
+    let recursion = Region { bounds: Bounds::Inside(program.locate("recurse").unwrap()), skip: 0, times: None };
     Replay {
-        by_function: profile(&[], statsmod_spec::events::leon2_names()),
-        by_instruction: profile(&words, Vec::new()),
+        by_function: profile(&[], statsmod_spec::events::leon2_names(), By::Function, None),
+        by_instruction: profile(&words, Vec::new(), By::Function, None),
+        by_block: profile(&[], Vec::new(), By::Block, None),
+        inside: profile(&[], Vec::new(), By::Function, Some(recursion)),
         emulated: serde_json::from_str(&succeed(&mut qemu)).unwrap(),
         image: std::fs::read(desk.path("image")).unwrap(),
         halt: halt.0,
@@ -107,9 +114,21 @@ fn the_recording_is_of_the_program_as_it_is_now() {
 }
 
 #[test]
-fn instructions_loads_and_stores_in_each_function_equal_qemus() {
-    let profile = &REPLAY.by_function;
-    for (column, event) in ["instructions", "loads", "stores"].into_iter().enumerate() {
+fn a_recursive_function_ends_after_its_last_delay_slot_through_window_traps() {
+    let (inside, whole) = (&REPLAY.inside, &REPLAY.by_function);
+    assert_eq!((inside.exact, inside.region.as_ref().unwrap().count, row(inside, "main")["cycles"]), (true, 1, 0));
+    for function in ["recurse", "overflow", "underflow"] {
+        assert!(count(function, "instructions") > 0);
+        assert_eq!(row(inside, function)["instructions"], row(whole, function)["instructions"]);
+    }
+}
+
+#[test]
+fn instructions_loads_and_stores_in_each_function_and_block_equal_qemus() {
+    assert!(REPLAY.by_block.rows.len() > REPLAY.by_function.rows.len());
+    let events = ["instructions", "loads", "stores"].into_iter().enumerate();
+    for (profile, (column, event)) in events.flat_map(|event| [(&REPLAY.by_function, event), (&REPLAY.by_block, event)])
+    {
         for row in &profile.rows {
             let within = row.ranges.iter().flat_map(|(start, end)| REPLAY.emulated.range(start.0..end.0));
             assert_eq!(

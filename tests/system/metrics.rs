@@ -58,8 +58,8 @@ fn a_board_brings_its_own_metrics_with_no_design_file() {
     let profile =
         desk.profile("awkward.elf --until halt --device serial:board --functions main --metrics memory_share");
     let (start, end) = profile.rows[0].ranges[0];
-    let sum = |(all, memory), (_, counts): (_, &[u64; 4])| (all + counts[0], memory + counts[1] + counts[2]);
-    let (all, memory) = desk.emulate("awkward.elf").range(start.0..end.0).fold((0, 0), sum);
+    let sum = |(all, memory), (_, counts): (_, &[u64; 3])| (all + counts[0], memory + counts[1] + counts[2]);
+    let (all, memory) = crate::exactness::awkward_executed().range(start.0..end.0).fold((0, 0), sum);
     assert_eq!(row(&profile, "main").len(), 3);
     assert_eq!(profile.rows[0].metrics["memory_share"], memory as f64 / all as f64);
 }

@@ -205,7 +205,7 @@ fn symbols_of_another_build_are_refused() {
         let calls: String = (0..14).map(|n| format!("call f{n}\n")).collect();
         desk.compile(
             "main.S",
-            &format!(".globl main\nmain: {calls} ret\n{}", (0..14).map(function).collect::<String>()),
+            &format!(".globl main\nmain: {calls} ret\nlocal: ret\n{}", (0..14).map(function).collect::<String>()),
         );
         desk.shell(&format!(
             "riscv64-unknown-elf-objcopy -O binary --pad-to 0x40002000 program.elf {name}.bin

@@ -15,6 +15,9 @@ fn designs() -> Vec<String> {
         "[core]\nevents = ['a']\ncounter_bits = 8\n[table]\nrows = 4\n[pool]\nranges = 1\ncounters = 1\n[uart]",
         "[core]\nlanes = 3\ncounter_bits = 63\npc_align = 2\n[table]\nrows = 16384\nbounded_reads = true",
         "[core]\nlanes = 1\n[pool]\nranges = 64\ncounters = 3",
+        "[core]\nlanes = 2\ngroups = 3\nregions = true\nbus = 'apb'\n[table]\nrows = 8\n[pool]\n[intervals]\nwords = 32",
+        "[core]\nevents = ['a']\nregions = true\ncounter_bits = 63\n[pool]\ncounters = 256\n[intervals]",
+        "[core]\ncounter_bits = 8\n[pool]\ncounters = 1\n[intervals]\nwords = 16",
     ];
     shipped.map(|path| std::fs::read_to_string(path).unwrap()).chain(corners.map(String::from)).collect()
 }

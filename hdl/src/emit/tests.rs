@@ -83,7 +83,7 @@ fn a_latch_is_refused() {
 
 #[test]
 fn identical_blocks_share_one_module() {
-    let design = statsmod_spec::Design::parse("").unwrap();
+    let design = statsmod_spec::Design::parse("[core]\nlanes = 12").unwrap();
     let text = &crate::generate(&design, crate::Target::Board).files[0].text;
     assert_eq!(text.matches("\nmodule statsmod_bank (").count(), 1);
     assert!(!text.contains("statsmod_bank_2") && !text.contains('$'));

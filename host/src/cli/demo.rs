@@ -46,7 +46,9 @@ impl Arguments {
         let max_cycles =
             Cycles(100_000 * u64::from(linpack.repeats) * u64::from(linpack.order + 10).pow(3)).min(MOST_CYCLES);
         let options = Options { max_cycles, ..Options::for_functions(program.functions().to_vec()) };
-        let profile = measure(terminal, &self.board, &program, &options, self.output.as_deref(), &self.look).await?;
+        let profile =
+            measure(terminal, &self.board, &program, &options, &Default::default(), self.output.as_deref(), &self.look)
+                .await?;
         ensure!(
             profile.origin.exit_status == Some(0),
             "Linpack got the wrong answer; check the CPU and the design's timing"

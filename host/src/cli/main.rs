@@ -3,6 +3,7 @@
 mod board;
 mod build;
 mod demo;
+mod diff;
 mod doctor;
 mod generate;
 mod input;
@@ -12,6 +13,8 @@ mod report;
 mod sim;
 mod symbols;
 mod terminal;
+mod top;
+mod when;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -25,8 +28,12 @@ enum Command {
     Demo(demo::Arguments),
     /// Count events in each function of a program
     Profile(Box<profile::Arguments>),
+    /// Watch a running program, hottest functions first
+    Top(top::Arguments),
     /// Print a saved profile, or convert it
     Report(report::Arguments),
+    /// Show what changed between two profiles, and fail if it is too much
+    Diff(diff::Arguments),
     /// List the functions that a program's symbols give
     Symbols(symbols::Arguments),
     /// Write a design's Verilog and statsmod.h
@@ -46,7 +53,9 @@ impl Command {
         match self {
             Self::Demo(arguments) => arguments.run(terminal).await,
             Self::Profile(arguments) => arguments.run(terminal).await,
+            Self::Top(arguments) => arguments.run(terminal).await,
             Self::Report(arguments) => arguments.run(),
+            Self::Diff(arguments) => arguments.run(),
             Self::Symbols(arguments) => arguments.run(terminal),
             Self::Generate(arguments) => arguments.run(terminal).await,
             Self::Build(arguments) => arguments.run(terminal).await,

@@ -3,14 +3,16 @@
 use crate::board::Board;
 use crate::input::Input;
 use crate::report::Look;
-use crate::terminal::{Terminal, print};
+use crate::terminal::{Terminal, offer};
+use crate::when::When;
 use anyhow::Result;
 use statsmod::plan::Engine;
-use statsmod::profile::Profile;
+use statsmod::profile::{By, Profile};
 use statsmod::program::Program;
-use statsmod::run::{self, Options, RunError};
-use statsmod::{Cycles, files};
+use statsmod::run::{Options, RunError};
+use statsmod::{files, source};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,38 +33,27 @@ pub struct Arguments {
     /// Count a range of addresses, end excluded. Ranges may overlap
     #[arg(long, value_name = "[NAME=]START..END")]
     range: Vec<String>,
-    /// Start counting with this instruction: a symbol or an address
-    #[arg(long, value_name = "WHERE")]
-    from: Option<String>,
-    /// Stop counting before this instruction
-    #[arg(long, value_name = "WHERE")]
-    until: Option<String>,
-    /// Stop once the CPU has run for this many clocks [default with no loader: one second's worth]
-    #[arg(long, value_name = "N", value_parser = cycles, conflicts_with = "max_cycles")]
-    cycles: Option<Cycles>,
-    /// Fail if the program is still running after this many clocks
-    #[arg(long, value_name = "N", value_parser = cycles, default_value_t = run::DEFAULT_MAX_CYCLES)]
-    max_cycles: Cycles,
-    /// Count only while this context runs
-    #[arg(long, value_name = "N")]
-    context: Option<u32>,
+    /// Let events that do not fit the lanes take turns in one run, which gives estimates
+    #[arg(long)]
+    rotate: bool,
+    /// Count in the program that the reference SoC is running already
+    #[arg(long)]
+    attach: bool,
     /// The counters to use [default: the table, if the board has one]
     #[arg(long)]
     engine: Option<Engine>,
     /// What a row is
-    #[arg(long, value_parser = ["function"], default_value = "function")]
-    by: String,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    by: By,
+    /// Where to look for source files that have moved since the program was built
+    #[arg(long, value_name = "DIR")]
+    source_dir: Vec<PathBuf>,
     #[command(flatten)]
     look: Look,
     #[command(flatten)]
     board: Board,
-}
-
-/// A whole number, which may be written as `5_000_000` or `5e6`.
-fn cycles(text: &str) -> Result<Cycles, String> {
-    let value = text.replace('_', "").parse::<f64>().ok();
-    let value = value.filter(|value| value.fract() == 0.0 && (1.0..=run::MOST_CYCLES.0 as f64).contains(value));
-    value.map(|value| Cycles(value as u64)).ok_or(format!("write a whole number from 1 to {}", run::MOST_CYCLES))
+    #[command(flatten)]
+    when: When,
 }
 
 impl Arguments {
@@ -71,20 +62,22 @@ impl Arguments {
         if let Some(output) = &self.output {
             crate::report::refuse_to_overwrite(output, self.input.paths().chain(&self.board.design))?;
         }
-        let locate = |place: &Option<String>| place.as_deref().map(|place| program.locate(place)).transpose();
-        let options = Options {
-            functions: program.select(&self.functions, &self.range)?,
-            events: self.events,
-            metrics: self.metrics,
-            from: locate(&self.from)?,
-            until: locate(&self.until)?,
-            window: self.cycles,
-            max_cycles: self.max_cycles,
-            context: self.context,
-            engine: self.engine,
-        };
-        measure(terminal, &self.board, &program, &options, self.output.as_deref(), &self.look).await.map(drop)
+        let functions = program.select(&self.functions, &self.range)?;
+        let Self { events, metrics, engine, rotate, attach, .. } = self;
+        let options = Options { events, metrics, engine, rotate, attach, ..Options::for_functions(functions) };
+        let options = self.when.apply(&program, options)?;
+        let built = self.input.paths().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
+        let rows = Rows { by: self.by, source_folders: self.source_dir, built };
+        measure(terminal, &self.board, &program, &options, &rows, self.output.as_deref(), &self.look).await.map(drop)
     }
+}
+
+/// What a row is, and what is needed to show its source.
+#[derive(Default)]
+pub struct Rows {
+    by: By,
+    source_folders: Vec<PathBuf>,
+    built: Option<SystemTime>,
 }
 
 /// Runs, saves and prints. A partial profile is saved and printed too, and is then an error.
@@ -93,34 +86,44 @@ pub async fn measure(
     board: &Board,
     program: &Program,
     options: &Options,
+    rows: &Rows,
     output: Option<&Path>,
     look: &Look,
 ) -> Result<Profile> {
     output.map(files::check_writable).transpose()?;
+    look.check(options.interval.is_some() || options.obeys_markers(), rows.by != By::Function)?;
     if board.is_simulated() {
         // A mistake should not cost the time of a build.
         let design = board.design()?;
         if design.soc.is_some() {
-            run::prepare(&design.description(), program, options)?;
+            source::prepare(&design.description(), program, options, rows.by)?;
         }
     }
     let mut device = board.open(terminal).await?;
     let mut watcher = terminal.watch(program);
-    let result =
-        run::profile(&mut device, program, options, &mut |progress| watcher.show(progress), terminal.cancel()).await;
+    let result = source::profile(
+        &mut device,
+        program,
+        options,
+        rows.by,
+        &mut |progress| watcher.show(progress),
+        terminal.cancel(),
+    )
+    .await;
     drop(watcher);
     if !matches!(result, Err(RunError::Device(_))) {
         // The counts are safe, and an unreleased lease lapses by itself.
         let _ = device.close().await;
     }
     terminal.settle();
-    let (profile, failure) = match result {
+    let (mut profile, failure) = match result {
         Ok(profile) => (profile, None),
         Err(RunError::Partial(failure, profile)) => (*profile, Some(failure)),
         Err(error) => return Err(error.into()),
     };
+    source::attach_text(&mut profile, &rows.source_folders, rows.built).iter().for_each(|it| terminal.warn(it));
     let saved = output.map(|path| profile.write(path)).transpose();
-    print(&look.render(&profile, true))?;
+    offer(&look.render(&profile, true)?)?;
     saved?;
     if !profile.overflowed.is_empty() {
         terminal

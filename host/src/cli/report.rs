@@ -1,10 +1,10 @@
 //! `statsmod report`, and the flags that shape any report.
 
-use crate::terminal::print;
+use crate::terminal::offer;
 use anyhow::{Result, bail};
 use statsmod::files;
 use statsmod::profile::Profile;
-use statsmod::report::{self, Format, Layout};
+use statsmod::report::{self, Format, Layout, ReportError};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -13,6 +13,9 @@ pub struct Look {
     /// What to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
+    /// The event to rank by, and the one that a folded stack shows [default: cycles]
+    #[arg(long, value_name = "NAME")]
+    rank_by: Option<String>,
     /// List functions in which nothing happened
     #[arg(long)]
     all: bool,
@@ -24,18 +27,34 @@ pub struct Look {
     width: Option<u16>,
 }
 
+/// The layout for `width` columns, or else for where the text is going.
+pub fn layout(width: Option<u16>, to_stdout: bool) -> Layout {
+    let terminal = console::Term::stdout().size_checked().filter(|_| to_stdout).map(|(_, columns)| columns);
+    let width = width.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).or(terminal).filter(|width| *width > 0);
+    Layout {
+        width: width.map_or(Layout::default().width, usize::from),
+        colour: to_stdout && console::colors_enabled(),
+        ..Layout::default()
+    }
+}
+
 impl Look {
-    pub fn render(&self, profile: &Profile, to_stdout: bool) -> String {
-        let terminal = console::Term::stdout().size_checked().filter(|_| to_stdout).map(|(_, columns)| columns);
-        let width =
-            self.width.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).or(terminal).filter(|width| *width > 0);
-        let layout = Layout {
-            width: width.map_or(Layout::default().width, usize::from),
-            colour: to_stdout && console::colors_enabled(),
-            idle_rows: self.all,
-            top: self.top,
-        };
-        report::render(profile, self.format, layout)
+    /// Refuses, before a run, what could not be printed after it.
+    pub fn check(&self, has_time: bool, has_code: bool) -> Result<()> {
+        match self.format {
+            Format::Perfetto if !has_time => Err(ReportError::NoTime.into()),
+            Format::Annotate if !has_code => Err(ReportError::NoCode.into()),
+            Format::Pprof if console::Term::stdout().is_term() => {
+                bail!("pprof's format is binary; send it to a file")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn render(&self, profile: &Profile, to_stdout: bool) -> Result<Vec<u8>> {
+        let event = self.rank_by.as_deref().map(|name| report::event(profile, name)).transpose()?;
+        let layout = Layout { idle_rows: self.all, top: self.top, event, ..layout(self.width, to_stdout) };
+        Ok(report::render(profile, self.format, layout)?)
     }
 }
 
@@ -52,10 +71,13 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let text = self.look.render(&Profile::read(&self.profile)?, self.output.is_none());
-        let Some(output) = &self.output else { return print(&text) };
+        let bytes = self.look.render(&Profile::read(&self.profile)?, self.output.is_none())?;
+        let Some(output) = &self.output else {
+            self.look.check(true, true)?;
+            return offer(&bytes).map(drop);
+        };
         refuse_to_overwrite(output, [&self.profile])?;
-        Ok(files::write(output, text.as_bytes())?)
+        Ok(files::write(output, &bytes)?)
     }
 }
 

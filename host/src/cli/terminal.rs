@@ -151,11 +151,16 @@ impl Drop for Watcher<'_> {
 
 /// Prints a result. A reader that has gone, such as `head`, is no error.
 pub fn print(text: &str) -> Result<()> {
+    offer(text.as_bytes()).map(drop)
+}
+
+/// As [`print`], and says whether the reader is still there.
+pub fn offer(bytes: &[u8]) -> Result<bool> {
     let mut output = std::io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+    match output.write_all(bytes).and_then(|()| output.flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(anyhow!("cannot write the result: {error}"))
         }
-        _ => Ok(()),
+        written => Ok(written.is_ok()),
     }
 }

@@ -1,7 +1,7 @@
 //! The core's registers.
 
 use super::{Device, DeviceError};
-use statsmod_spec::registers::{COUNT_STARVED, binding, command, core_reg, status, triggers, unit};
+use statsmod_spec::registers::{COUNT_STARVED, binding, command, core_reg, rotor_reg, status, triggers, unit};
 use statsmod_spec::{Address, Cycles, EventId};
 use std::ops::Range;
 
@@ -142,6 +142,31 @@ impl Device {
         let first = rows.checked_sub(starts.len() + 1).expect("the starts fit the table");
         let words: Vec<u32> = std::iter::repeat_n(0, first).chain(starts.iter().map(|start| start.0 as u32)).collect();
         self.session.write(&[(unit::CORE + core_reg::TABLE_START + 1, &words)]).await?;
+        Ok(first..rows)
+    }
+
+    /// As [`Device::set_table`], with a copy of the rows for each of `groups`, which then take turns on the lanes.
+    /// The lanes must have been set to the first.
+    pub async fn set_rotation(
+        &mut self,
+        starts: &[Address],
+        groups: &[Vec<EventId>],
+    ) -> Result<Range<usize>, DeviceError> {
+        let (rows, each) = (self.description.table.map_or(0, |table| table.rows), starts.len() + 1);
+        let first = rows.checked_sub(groups.len() * each).expect("the copies fit the table");
+        let mut writes = Vec::new();
+        for (group, events) in groups.iter().enumerate() {
+            // The first group has the spare rows, but not row 0, whose start is fixed.
+            let (row, zeros) = if group == 0 { (1, first) } else { (first + group * each, 1) };
+            let words = std::iter::repeat_n(0, zeros).chain(starts.iter().map(|start| start.0 as u32));
+            writes.push((core_reg::ROTOR + rotor_reg::TABLE_GROUP, vec![group as u32]));
+            writes.push((core_reg::TABLE_START + row as u32, words.collect()));
+            let place = |lane: usize| core_reg::GROUP_EVENT + (8 * lane + group) as u32;
+            writes.extend(events.iter().enumerate().map(|(lane, event)| (place(lane), vec![event.0 as u32])));
+        }
+        writes.push((core_reg::ROTOR + rotor_reg::LAST_GROUP, vec![groups.len() as u32 - 1]));
+        let spans: Vec<(u32, &[u32])> = writes.iter().map(|(at, words)| (unit::CORE + at, words.as_slice())).collect();
+        self.session.write(&spans).await?;
         Ok(first..rows)
     }
 

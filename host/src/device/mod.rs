@@ -2,10 +2,14 @@
 
 mod core;
 mod read_out;
+mod recorder;
+mod region;
 mod soc;
 
 pub use self::core::{Binding, CoreStatus, Stop, Triggers};
 pub use read_out::{Counters, ReadOut};
+pub use recorder::{Record, Tape};
+pub use region::{Bounds, Region, RegionStatus};
 pub use soc::{Console, SocEnding, SocStatus};
 
 use crate::link::{Link, LinkError, Session};
@@ -50,6 +54,11 @@ pub enum DeviceError {
     /// The CPU changes row too often to leave a clock for a read.
     #[error("the table of {0} has no free clock for a read; stop the count first, or set table.bounded_reads")]
     Starved(String),
+    /// Its recorder's count of words is impossible.
+    #[error(
+        "the recorder of {0} contradicts itself; check the design's timing, and that no program writes to the core"
+    )]
+    Garbled(String),
     /// It never finished clearing.
     #[error("{0} stays busy; check its clock and reset")]
     Busy(String),

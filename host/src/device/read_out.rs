@@ -1,6 +1,6 @@
 //! Everything that a finished count leaves, fetched in one burst so that the line stays busy.
 
-use super::{CoreStatus, Device, DeviceError, SocStatus};
+use super::{CoreStatus, Device, DeviceError, RegionStatus, SocStatus};
 use statsmod_spec::registers::{COUNT_STARVED, command, core_reg, unit};
 use std::ops::Range;
 
@@ -20,6 +20,8 @@ pub struct ReadOut {
     pub status: CoreStatus,
     /// The SoC's state, if there is one.
     pub soc: Option<SocStatus>,
+    /// What it has seen of a region. It is all zeros if the design counts none.
+    pub region: RegionStatus,
     /// By lane.
     pub totals: Vec<u64>,
     /// By counter for the pool. For the table, each row's lanes in turn.
@@ -38,11 +40,14 @@ impl Device {
             }
         };
         let soc = (SocStatus::SPAN.0, self.description.soc.map_or(0, |_| SocStatus::SPAN.1));
+        let region = (RegionStatus::SPAN.0, if self.description.regions { RegionStatus::SPAN.1 } else { 0 });
         // The long replies go first, so that the later requests travel while they come back.
-        let spans = [(unit::CORE + counts.0, counts.1), (unit::CORE + core_reg::TOTAL, lanes), soc, CoreStatus::SPAN];
+        let spans =
+            [(unit::CORE + counts.0, counts.1), (unit::CORE + core_reg::TOTAL, lanes), region, soc, CoreStatus::SPAN];
         let words = self.session.read(&spans).await?;
         let (counts, rest) = words.split_at(counts.1);
         let (totals, rest) = rest.split_at(lanes);
+        let (region, rest) = rest.split_at(region.1);
         let (soc, status) = rest.split_at(soc.1);
         let counts: Vec<u64> = match counters {
             Counters::Table(_) => counts.chunks(stride).flat_map(|row| &row[..lanes]).copied().collect(),
@@ -52,6 +57,7 @@ impl Device {
             return Err(DeviceError::Starved(self.name().into()));
         }
         let soc = (!soc.is_empty()).then(|| SocStatus::decode(soc));
-        Ok(ReadOut { status: CoreStatus::decode(status), soc, totals: totals.into(), counts })
+        let region = if region.is_empty() { RegionStatus::default() } else { RegionStatus::decode(region) };
+        Ok(ReadOut { status: CoreStatus::decode(status), soc, region, totals: totals.into(), counts })
     }
 }

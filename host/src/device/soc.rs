@@ -25,6 +25,8 @@ pub enum SocEnding {
 /// The SoC's state.
 #[derive(Clone, Copy, Debug)]
 pub struct SocStatus {
+    /// The CPU is out of reset.
+    pub running: bool,
     /// Why the CPU is no longer running.
     pub ending: Option<SocEnding>,
     /// The last instruction in RAM that trapped.
@@ -48,6 +50,7 @@ impl SocStatus {
             (soc_status::DEAD, SocEnding::Dead),
         ];
         Self {
+            running: has(soc_status::RUNNING),
             ending: endings.into_iter().find(|(bit, _)| has(*bit)).map(|(_, ending)| ending),
             trap_pc: has(soc_status::TRAPPED).then_some(Address(words[2])),
             trap_cause: (has(soc_status::TRAPPED) && words[5] & 0x80 != 0)

@@ -23,6 +23,15 @@ pub const LARGEST_FILE: u64 = 1024 * MIB;
 
 /// A count for each event, by name.
 pub type Counts = IndexMap<String, u64>;
+
+/// Adds `more` to `sum`, event by event.
+pub fn add_counts(sum: &mut Counts, more: &Counts) {
+    for (event, count) in more {
+        let sum = sum.entry(event.clone()).or_default();
+        *sum = sum.saturating_add(*count);
+    }
+}
+
 /// Keys that this version does not know. They are kept as they came.
 pub type Extra = serde_json::Map<String, serde_json::Value>;
 
@@ -122,9 +131,12 @@ pub struct Profile {
     /// Events whose counters wrapped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overflowed: Vec<String>,
-    /// Events that the tap could only infer.
+    /// Events that the tap could only infer, or that took turns on the lanes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub estimated: Vec<String>,
+    /// For each event that took turns, the share of the clocks in which it was counted, from 0 to 1.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub sampling: IndexMap<String, f64>,
     /// Some rows share addresses, so the rows add up to more than `total` less `other`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub overlapping: bool,
@@ -153,12 +165,19 @@ pub struct Profile {
     /// One for each of the program's dump markers: the counts since the last reset marker before it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dumps: Vec<Slice>,
+    /// How many more dumps came too fast to be kept.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub dumps_missed: u64,
     /// The code that ran, if the rows are finer than functions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
     /// See [`Extra`].
     #[serde(flatten)]
     pub extra: Extra,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Profile {
@@ -193,14 +212,36 @@ impl Profile {
         serde_json::to_string_pretty(self).expect("a profile's keys are strings") + "\n"
     }
 
+    /// What its rows are.
+    pub fn by(&self) -> By {
+        self.source.as_ref().map(|source| source.by).unwrap_or_default()
+    }
+
+    /// Its rows, each with the loops that follow it.
+    pub fn families(&self) -> impl Iterator<Item = &[Row]> {
+        self.rows.chunk_by(|_, next| next.as_loop.is_some())
+    }
+
+    /// Its intervals, or its dumps.
+    pub fn slices(&self) -> impl Iterator<Item = &Slice> {
+        self.timeline.iter().flat_map(|timeline| &timeline.intervals).chain(&self.dumps)
+    }
+
+    /// The event by which rows are ranked: `cycles`, or else the first.
+    pub fn lead_event(&self) -> &str {
+        self.events.iter().find(|event| *event == "cycles").unwrap_or(&self.events[0])
+    }
+
     /// Why it is not exact, in words that every report shows.
     pub fn caveat(&self) -> Option<String> {
         let partial = self.partial.iter().map(|why| format!("partial: {why}"));
         let wrapped =
             (!self.overflowed.is_empty()).then(|| format!("counters overflowed for {}", self.overflowed.join(", ")));
-        let inferred =
-            (!self.estimated.is_empty()).then(|| format!("{} can only be estimated", self.estimated.join(" and ")));
-        let reasons: Vec<String> = partial.chain(wrapped).chain(inferred).collect();
+        let (sampled, inferred): (Vec<&str>, Vec<&str>) =
+            self.estimated.iter().map(String::as_str).partition(|event| self.sampling.contains_key(*event));
+        let inferred = (!inferred.is_empty()).then(|| format!("{} can only be estimated", inferred.join(" and ")));
+        let sampled = (!sampled.is_empty()).then(|| format!("{} took turns and are estimates", sampled.join(", ")));
+        let reasons: Vec<String> = partial.chain(wrapped).chain(inferred).chain(sampled).collect();
         (!self.exact)
             .then(|| if reasons.is_empty() { "the profile gives no reason".into() } else { reasons.join("; ") })
     }
@@ -225,6 +266,6 @@ impl Profile {
                 return Err(format!("its rows and `other` add up to {sum} {event}, and its total is {total}"));
             }
         }
-        Ok(())
+        self.timeline.iter().filter(|_| self.exact).try_for_each(|timeline| timeline.check(&self.total))
     }
 }

@@ -22,6 +22,12 @@ pub enum By {
     Instruction,
 }
 
+impl std::fmt::Display for By {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// A place in the source.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Frame {
@@ -33,6 +39,19 @@ pub struct Frame {
     /// Counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+}
+
+impl Frame {
+    /// The file without its folders, and the line, if both are known.
+    pub fn place(&self) -> Option<String> {
+        Some(format!("{}:{}", self.file.as_deref()?.rsplit(['/', '\\']).next()?, self.line?))
+    }
+}
+
+impl std::fmt::Display for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", self.function, self.place().map(|place| format!(" {place}")).unwrap_or_default())
+    }
 }
 
 /// What a loop's row has besides its own counts.

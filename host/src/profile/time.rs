@@ -47,3 +47,14 @@ pub struct Timeline {
     /// In order, with no gaps. Each has the same events and rows.
     pub intervals: Vec<Slice>,
 }
+
+impl Timeline {
+    pub(super) fn check(&self, total: &Counts) -> Result<(), String> {
+        let mut sums = Counts::new();
+        self.intervals.iter().for_each(|slice| super::add_counts(&mut sums, &slice.total));
+        match sums.iter().find(|(event, sum)| total.get(*event) != Some(sum)) {
+            Some((event, sum)) => Err(format!("its intervals add up to {sum} {event}, which is not its total")),
+            None => Ok(()),
+        }
+    }
+}

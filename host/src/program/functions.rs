@@ -46,7 +46,7 @@ impl Symbol {
     /// A name such as `_uart_start` could be either, so it is kept unless another has its address.
     fn may_be_marker(&self) -> bool {
         let inner = self.name.trim_matches('_');
-        self.name.starts_with('_') && (inner.ends_with("_start") || inner.ends_with("_end"))
+        self.name.starts_with('_') && ["_start", "_end", "_START", "_END"].iter().any(|end| inner.ends_with(end))
     }
 
     /// Whether an assembler or a link script made it, and not a programmer naming some code.
@@ -122,7 +122,7 @@ pub(super) fn tell_apart(functions: &mut [Function]) {
 }
 
 /// A plain C name such as `f` would pass for a mangled type, so only two prefixes are tried.
-pub(super) fn demangle(name: &str) -> String {
+pub(crate) fn demangle(name: &str) -> String {
     if !name.starts_with("_Z") && !name.starts_with("_R") {
         return name.into();
     }

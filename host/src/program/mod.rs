@@ -13,6 +13,7 @@ mod survey;
 mod text;
 
 pub use functions::Function;
+pub(crate) use functions::demangle;
 pub use image::Placement;
 pub use layout::Segment;
 pub use listing::Symbols;

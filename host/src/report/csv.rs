@@ -1,20 +1,23 @@
 //! One line for each row, then `(other)` and `(total)`.
 
 use super::{other_row, total_row};
-use crate::profile::{Profile, Row};
+use crate::profile::{By, Profile, Row};
 
 pub(super) fn render(profile: &Profile) -> String {
     // Metrics come last, so that a count's column does not depend on them.
     let heading = (["name"].into_iter().chain(profile.events.iter().map(String::as_str)))
         .chain(["ranges", "exact"])
-        .chain(profile.metrics.iter().map(|metric| metric.name.as_str()));
+        .chain(profile.metrics.iter().map(|metric| metric.name.as_str()))
+        .chain(["depth", "entries", "iterations"].into_iter().filter(|_| profile.by() == By::Loop));
     let record = |row: &Row| {
         let cell = |value: Option<String>| value.unwrap_or_default();
         let ranges: Vec<String> = row.ranges.iter().map(|(start, end)| format!("{start}..{end}")).collect();
         let counts = profile.events.iter().map(|event| cell(row.counts.get(event).map(u64::to_string)));
         let values = profile.metrics.iter().map(|metric| cell(row.metrics.get(&metric.name).map(f64::to_string)));
+        let trips = row.as_loop.as_ref().map_or([None; 3], |it| [Some(it.depth as u64), it.entries, it.iterations]);
+        let trips = trips.map(|n| cell(n.map(|n| n.to_string()))).into_iter().filter(|_| profile.by() == By::Loop);
         let facts = [ranges.join(" "), profile.exact.to_string()];
-        [as_text(&row.name)].into_iter().chain(counts).chain(facts).chain(values).collect()
+        [as_text(&row.name)].into_iter().chain(counts).chain(facts).chain(values).chain(trips).collect()
     };
     let ratios = profile.metrics.iter().filter_map(|metric| Some((metric.name.clone(), metric.sampling_ratio?)));
     let ratios = Row { name: "(sampling ratio)".into(), metrics: ratios.collect(), ..Row::default() };

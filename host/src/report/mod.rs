@@ -1,8 +1,19 @@
 //! Turns a profile into text. Every format says when the profile is not exact.
 
+mod accelerate;
+mod annotate;
+mod callgrind;
 mod csv;
+pub mod diff;
+mod folded;
+mod gem5;
+mod grid;
 mod metric;
+mod perfetto;
+mod pprof;
+mod stacks;
 mod table;
+mod time;
 
 use crate::profile::{Counts, Metric, Profile, Row};
 
@@ -16,9 +27,46 @@ pub enum Format {
     Json,
     /// For a spreadsheet.
     Csv,
+    /// Source and disassembly, with counts.
+    Annotate,
+    /// What is most worth moving into logic.
+    Accelerate,
+    /// For pprof. It is binary.
+    Pprof,
+    /// For KCachegrind and callgrind_annotate.
+    Callgrind,
+    /// For flame graph tools.
+    Folded,
+    /// As gem5's stats.txt.
+    Gem5,
+    /// Intervals and dumps, for Perfetto.
+    Perfetto,
 }
 
-/// How a table looks. The other formats ignore it.
+/// What a profile lacks for a format.
+#[derive(Debug, thiserror::Error)]
+pub enum ReportError {
+    /// A viewer would count some addresses twice.
+    #[error("the rows overlap, so a viewer would add them up wrongly; profile again without overlapping ranges")]
+    Overlapping,
+    /// It has no intervals and no dumps.
+    #[error("a trace needs intervals or dumps; profile with --interval or --markers")]
+    NoTime,
+    /// It holds no code.
+    #[error("annotating needs the program's code; profile with --by line, loop, block or instruction")]
+    NoCode,
+    /// It did not count the event.
+    #[error("the profile has no event `{0}`; it has {1}")]
+    NoEvent(String, String),
+}
+
+/// The position of `name`, in any letter case, among the events of `profile`.
+pub fn event(profile: &Profile, name: &str) -> Result<usize, ReportError> {
+    let position = profile.events.iter().position(|event| event.eq_ignore_ascii_case(name.trim()));
+    position.ok_or_else(|| ReportError::NoEvent(name.into(), profile.events.join(", ")))
+}
+
+/// How a report for the terminal looks. The other formats heed only `event`.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     /// Columns of text. Events that do not fit beside the others go in further panels.
@@ -29,21 +77,47 @@ pub struct Layout {
     pub idle_rows: bool,
     /// Show at most this many rows.
     pub top: Option<usize>,
+    /// The [`event`] to rank by, in place of the profile's lead.
+    pub event: Option<usize>,
+}
+
+impl Layout {
+    fn lead(self, profile: &Profile) -> &str {
+        self.event.and_then(|at| profile.events.get(at)).map_or(profile.lead_event(), String::as_str)
+    }
 }
 
 impl Default for Layout {
     fn default() -> Self {
-        Self { width: 120, colour: false, idle_rows: false, top: None }
+        Self { width: 120, colour: false, idle_rows: false, top: None, event: None }
     }
 }
 
-/// The report's text.
-pub fn render(profile: &Profile, format: Format, layout: Layout) -> String {
-    match format {
-        Format::Table => table::render(profile, layout),
+/// The report's bytes. All but pprof's are UTF-8.
+pub fn render(profile: &Profile, format: Format, layout: Layout) -> Result<Vec<u8>, ReportError> {
+    let (lead, samples) = (layout.lead(profile), || stacks::samples(profile));
+    let text = match format {
+        Format::Table => table::render(profile, layout, usize::MAX) + &time::render(profile, layout),
         Format::Json => profile.to_json(),
         Format::Csv => csv::render(profile),
-    }
+        Format::Annotate => annotate::render(profile, layout)?,
+        Format::Accelerate => accelerate::render(profile, layout)?,
+        Format::Pprof => return Ok(pprof::render(profile, &samples()?, lead)),
+        Format::Callgrind => callgrind::render(profile, &samples()?, lead),
+        Format::Folded => folded::render(&samples()?, lead, profile.exact),
+        Format::Gem5 => gem5::render(profile),
+        Format::Perfetto => perfetto::render(profile)?,
+    };
+    Ok(text.into())
+}
+
+fn verdict(profile: &Profile) -> String {
+    profile.caveat().map_or("exact".into(), |why| format!("NOT EXACT: {why}"))
+}
+
+/// The table's first panel alone, for a screen that is redrawn.
+pub fn frame(profile: &Profile, layout: Layout) -> String {
+    table::render(profile, layout, 1)
 }
 
 /// What fell in no row, as a row.

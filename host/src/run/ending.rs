@@ -1,7 +1,7 @@
 //! What the way a pass ended means for its counts.
 
 use super::pass::Outcome;
-use super::{Options, RunError};
+use super::{Options, RunError, region};
 use crate::device::{SocEnding, Stop};
 use crate::program::Program;
 use statsmod_spec::Cycles;
@@ -34,6 +34,11 @@ pub enum Failure {
         "the program jumped to {0}, which is outside RAM; check its pointers and its stack, and that it does not return from its entry"
     )]
     Lost(String),
+    /// A return inside the region did not match its call.
+    #[error(
+        "a return inside the function did not match its call, as with longjmp or a switch of tasks, so its end may have been missed; use --from, --until and --every"
+    )]
+    LostTrack,
 }
 
 pub(super) struct Verdict {
@@ -47,8 +52,9 @@ pub(super) fn judge(outcome: &Outcome, program: &Program, options: &Options) -> 
     let trap_pc = outcome.soc.and_then(|soc| soc.trap_pc).map(|pc| program.place(pc));
     let mut verdict = Verdict { failure: None, exit_status: None, warnings: Vec::new() };
     // The CPU runs on after UNTIL or the limit, so the SoC's state counts only if it halted the core.
-    let soc = outcome.soc.filter(|_| outcome.status.stop == Some(Stop::Halted));
-    verdict.failure = match (outcome.status.stop, soc.and_then(|soc| soc.ending)) {
+    let stop = if outcome.region.done { Some(Stop::Until) } else { outcome.status.stop };
+    let soc = outcome.soc.filter(|_| stop == Some(Stop::Halted));
+    verdict.failure = match (stop, soc.and_then(|soc| soc.ending)) {
         (None, _) => Some(Failure::Interrupted),
         (Some(Stop::Limit), _) if options.window.is_none() => Some(Failure::Limit(outcome.status.elapsed, here())),
         (_, None) => None,
@@ -80,11 +86,12 @@ pub(super) fn judge(outcome: &Outcome, program: &Program, options: &Options) -> 
         (_, Some(SocEnding::Stuck)) => Some(Failure::Stuck(here())),
         (_, Some(SocEnding::Dead)) => Some(Failure::Dead),
     };
+    verdict.failure = verdict.failure.or(outcome.region.lost.then_some(Failure::LostTrack));
+    verdict.warnings.extend(region::warning(options.region, &outcome.region, program));
     if let Some(status) = verdict.exit_status.filter(|status| *status != 0) {
         verdict.warnings.push(format!("the program exited with status {status}"));
     }
-    if let Some(until) = options.until.filter(|_| verdict.failure.is_none() && outcome.status.stop != Some(Stop::Until))
-    {
+    if let Some(until) = options.until.filter(|_| verdict.failure.is_none() && stop != Some(Stop::Until)) {
         verdict.warnings.push(format!("the count ended before the program reached --until {}", program.place(until)));
     }
     if let Some(address) = outcome.soc.and_then(|soc| soc.stray) {
@@ -99,6 +106,9 @@ pub(super) fn nothing_counted(
     program: &Program,
     options: &Options,
 ) -> RunError {
+    if let Some(region) = options.region.filter(|_| failure.is_none() && outcome.status.started) {
+        return RunError::Impossible(region::never_ran(region, program));
+    }
     match (failure, options.from) {
         (Some(Failure::Interrupted), _) => RunError::Cancelled,
         (Some(Failure::Stuck(_)), Some(from)) => RunError::NeverStarted(program.place(from)),

@@ -1,10 +1,12 @@
 //! One pass: set up, run, wait, read out.
 
+use super::recording::{MOST_RECORDS, Recorded, Recording};
 use super::{Progress, scrub};
-use crate::device::{CoreStatus, Counters, Device, DeviceError, ReadOut, SocStatus, Triggers};
+use crate::device::{
+    CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, SocStatus, Tape, Triggers,
+};
 use crate::plan::{Pass, Plan, Setup};
 use crate::program::Program;
-use statsmod_spec::EventId;
 use std::time::Duration;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -12,19 +14,32 @@ use tokio_util::sync::CancellationToken;
 /// Polls start fast, for short programs, and slow down to this.
 const SLOWEST_POLL: Duration = Duration::from_millis(20);
 
-/// One count, for a piece or for what is outside the pass's group.
-pub(super) struct Reading {
-    pub piece: Option<usize>,
-    pub event: EventId,
-    pub count: u64,
+/// What a pass does beside its plan.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub triggers: Triggers,
+    pub region: Option<Region>,
+    pub recording: Option<&'a Recording>,
+    /// Load the program and start it. Otherwise it is running already.
+    pub loads: bool,
+    pub relays_console: bool,
 }
 
 pub(super) struct Outcome {
     pub status: CoreStatus,
     pub soc: Option<SocStatus>,
+    pub region: RegionStatus,
     /// By lane.
     pub totals: Vec<u64>,
-    pub readings: Vec<Reading>,
+    /// As [`ReadOut::counts`].
+    pub counts: Vec<u64>,
+    pub recorded: Option<Recorded>,
+}
+
+impl Outcome {
+    pub fn counted_any(&self, region: Option<Region>) -> bool {
+        self.status.started && (region.is_none() || self.region.clocks.0 + self.region.unfinished.0 > 0)
+    }
 }
 
 pub(super) struct Runner<'a> {
@@ -32,63 +47,63 @@ pub(super) struct Runner<'a> {
     pub program: &'a Program,
     pub observe: &'a mut (dyn FnMut(Progress) + Send),
     pub cancel: &'a CancellationToken,
-    pub relay_console: bool,
 }
 
 impl Runner<'_> {
     /// Gives `None` if it was cancelled before the count began.
-    pub async fn run(mut self, plan: &Plan, pass: &Pass, triggers: Triggers) -> Result<Option<Outcome>, DeviceError> {
-        let has_soc = self.device.description().soc.is_some();
-        if has_soc {
-            scrub::run(self.device, self.program.isa).await?;
-            self.device.load(&self.program.segments).await?;
+    pub async fn run(&mut self, plan: &Plan, pass: &Pass, task: Task<'_>) -> Result<Option<Outcome>, DeviceError> {
+        if task.loads {
+            scrub::load(self.device, self.program).await?;
         }
-        self.device.clear().await?;
-        self.device.set_lanes(&pass.lanes).await?;
-        let mut rows = 0..0;
-        match &pass.setup {
-            Setup::Table { starts, .. } => rows = self.device.set_table(starts).await?,
-            Setup::Pool(bindings) => self.device.set_pool(&plan.pieces[pass.group.clone()], bindings).await?,
+        let counters = self.set_up(plan, pass).await?;
+        if let Some(region) = task.region {
+            self.device.set_region(region).await?;
+        }
+        let mut tape = None;
+        if let Some(Recording { interval, ranges, bindings, .. }) = task.recording {
+            self.device.set_pool(ranges, bindings).await?;
+            tape = Some(self.device.record(bindings.len(), *interval).await?);
         }
         if self.cancel.is_cancelled() {
             return Ok(None);
         }
-        let relay = self.relay_console && self.device.description().console_ring().is_some();
+        let relay = task.relays_console && self.device.description().console_ring().is_some();
         let console = if relay { Some(self.device.console_end().await?) } else { None };
-        self.device.arm(triggers).await?;
-        if has_soc {
+        self.device.arm(task.triggers).await?;
+        if task.loads {
             self.device.start(self.program.entry).await?;
         }
 
-        self.wait(console).await?;
-        let counters = match &pass.setup {
-            Setup::Table { .. } => Counters::Table(rows),
-            Setup::Pool(bindings) => Counters::Pool(bindings.len()),
-        };
-        let ReadOut { status, soc, totals, counts } = self.device.read_out(counters).await?;
-        if has_soc {
+        let mut records = self.wait(console, tape.as_mut()).await?;
+        let mut recorded = None;
+        if let Some(tape) = tape {
+            let (last, missed) = self.device.last_record(tape).await?;
+            let surplus = records.split_off(records.len().min(MOST_RECORDS)).len() as u64;
+            recorded = Some(Recorded { records, last, missed: missed + surplus });
+        }
+        let ReadOut { status, soc, region, totals, counts } = self.device.read_out(counters).await?;
+        if task.loads {
             self.device.hold().await?;
         }
-        let readings = match &pass.setup {
-            Setup::Table { pieces, .. } => (pieces.iter().zip(counts.chunks(totals.len())))
-                .flat_map(|(&piece, row)| {
-                    pass.lanes.iter().zip(row).map(move |(&event, &count)| Reading { piece, event, count })
-                })
-                .collect(),
-            Setup::Pool(bindings) => (bindings.iter().zip(counts))
-                .map(|(bound, count)| Reading {
-                    piece: bound.range.map(|at| pass.group.start + at),
-                    event: bound.event,
-                    count,
-                })
-                .collect(),
-        };
-        Ok(Some(Outcome { status, soc, totals, readings }))
+        Ok(Some(Outcome { status, soc, region, totals, counts, recorded }))
     }
 
-    /// Relays the console from `offset`, if there is one. Returns with the core stopped.
-    async fn wait(&mut self, mut offset: Option<u32>) -> Result<(), DeviceError> {
-        let (mut pause, mut dropped) = (Duration::from_millis(1), 0);
+    async fn set_up(&mut self, plan: &Plan, pass: &Pass) -> Result<Counters, DeviceError> {
+        self.device.clear().await?;
+        self.device.set_lanes(&pass.lanes).await?;
+        Ok(match &pass.setup {
+            Setup::Table { starts, .. } => Counters::Table(self.device.set_table(starts).await?),
+            Setup::Rotation { starts, groups, .. } => Counters::Table(self.device.set_rotation(starts, groups).await?),
+            Setup::Pool(bindings) => {
+                self.device.set_pool(&plan.pieces[pass.group.clone()], bindings).await?;
+                Counters::Pool(bindings.len())
+            }
+        })
+    }
+
+    /// Relays the console from `offset`, if there is one, and gathers records. Returns with the core stopped.
+    async fn wait(&mut self, mut offset: Option<u32>, mut tape: Option<&mut Tape>) -> Result<Vec<Record>, DeviceError> {
+        let (mut pause, mut dropped, mut records) = (Duration::from_millis(1), 0, Vec::new());
         loop {
             let status = self.device.core_status().await?;
             (self.observe)(Progress::Running { elapsed: status.elapsed, pc: status.last_pc });
@@ -103,9 +118,14 @@ impl Runner<'_> {
                     (self.observe)(Progress::Console(console.text));
                 }
             }
+            let before = records.len();
+            if let Some(tape) = tape.as_mut().filter(|_| over || before < MOST_RECORDS) {
+                records.extend(self.device.records(tape).await?);
+            }
             if over {
                 break;
             }
+            pause = if records.len() > before { Duration::from_millis(1) } else { pause };
             sleep(pause).await;
             pause = SLOWEST_POLL.min(pause * 2);
         }
@@ -113,6 +133,6 @@ impl Runner<'_> {
             let warning = format!("the console dropped {dropped} bytes; print less, or give it a larger ring");
             (self.observe)(Progress::Warning(warning));
         }
-        Ok(())
+        Ok(records)
     }
 }

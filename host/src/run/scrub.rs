@@ -1,7 +1,7 @@
 //! Zeroes the CPU state that reset leaves alone, so that no pass can see an earlier one.
 
 use crate::device::{Device, DeviceError};
-use crate::program::Segment;
+use crate::program::{Program, Segment};
 use statsmod_spec::Address;
 use statsmod_spec::description::Isa;
 use statsmod_spec::registers::memory_map;
@@ -29,7 +29,13 @@ fn rv32() -> Vec<u8> {
     words.flat_map(u32::to_le_bytes).collect()
 }
 
-pub(super) async fn run(device: &mut Device, isa: Isa) -> Result<(), DeviceError> {
+/// Leaves the SoC held, with `program` in an otherwise empty RAM.
+pub(super) async fn load(device: &mut Device, program: &Program) -> Result<(), DeviceError> {
+    run(device, program.isa).await?;
+    device.load(&program.segments).await
+}
+
+async fn run(device: &mut Device, isa: Isa) -> Result<(), DeviceError> {
     let bytes = match isa {
         Isa::Rv32 => rv32(),
         Isa::Sparc => return Ok(()),

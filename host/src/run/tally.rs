@@ -1,9 +1,9 @@
 //! Puts the passes' counts together, and refuses any that contradict each other.
 
+use super::RunError;
 use super::pass::Outcome;
-use super::{Failure, RunError};
-use crate::plan::{Pass, Plan};
-use crate::profile::{Counts, FORMAT, Origin, Profile, Row};
+use crate::plan::{Pass, Plan, Setup};
+use crate::profile::{Counts, Profile, Row};
 use crate::program::Function;
 use statsmod_spec::{Description, EventId};
 use std::collections::BTreeMap;
@@ -46,16 +46,28 @@ impl<'a> Tally<'a> {
             agree(&self.board.events[event.0], &mut column.total, *total)?;
             column.overflowed |= outcome.status.overflow >> lane & 1 == 1;
         }
-        for reading in &outcome.readings {
-            let column = &mut self.columns[reading.event.0];
-            match reading.piece {
+        // Each count with its piece, if it has one, and its event.
+        let readings: Vec<((Option<usize>, EventId), &u64)> = match &pass.setup {
+            Setup::Table { pieces, .. } => (pieces.iter().zip(outcome.counts.chunks(self.board.lanes)))
+                .flat_map(|(piece, row)| pass.lanes.iter().map(|event| (*piece, *event)).zip(row))
+                .collect(),
+            Setup::Pool(bindings) => bindings
+                .iter()
+                .map(|it| (it.range.map(|range| pass.group.start + range), it.event))
+                .zip(&outcome.counts)
+                .collect(),
+            Setup::Rotation { .. } => unreachable!("rotation has its own sums"),
+        };
+        for ((piece, event), &count) in readings {
+            let column = &mut self.columns[event.0];
+            match piece {
                 Some(piece) => {
                     assert_eq!(piece, column.counts.len(), "a plan counts each piece once, in order");
-                    column.counts.push(reading.count);
+                    column.counts.push(count);
                 }
                 None => {
                     let outside = column.outside.entry((pass.group.start, pass.group.end)).or_default();
-                    *outside = outside.wrapping_add(reading.count);
+                    *outside = outside.wrapping_add(count);
                 }
             }
         }
@@ -63,23 +75,12 @@ impl<'a> Tally<'a> {
     }
 
     /// A run that was cut short keeps the events that got furthest, and the rows that have them.
-    /// Gives `None` if no pass was added.
-    pub fn into_profile(
-        self,
-        functions: &[Function],
-        origin: Origin,
-        failure: Option<&Failure>,
-    ) -> Option<Result<Profile, RunError>> {
+    pub fn into_profile(self, functions: &[Function]) -> Result<Profile, RunError> {
         let counted = || self.events.iter().filter(|event| self.columns[event.0].total.is_some());
-        let reached = counted().map(|event| self.columns[event.0].counts.len()).max()?;
+        let reached = counted().map(|event| self.columns[event.0].counts.len()).max().ok_or(RunError::Cancelled)?;
         let events: Vec<EventId> =
             counted().filter(|event| self.columns[event.0].counts.len() == reached).copied().collect();
-        Some(self.check(&events).map(|()| self.assemble(&events, reached, functions, origin, failure)))
-    }
-
-    /// Counters wrap, so sums are taken at their width.
-    fn wrap(&self, sum: u64) -> u64 {
-        sum & ((1 << self.board.counter_bits) - 1)
+        self.check(&events).map(|()| self.assemble(&events, reached, functions))
     }
 
     fn check(&self, events: &[EventId]) -> Result<(), RunError> {
@@ -87,7 +88,7 @@ impl<'a> Tally<'a> {
             let column = &self.columns[event.0];
             for (&(start, end), outside) in &column.outside {
                 let sum = column.counts[start..end].iter().fold(*outside, |sum, count| sum.wrapping_add(*count));
-                let sum = if column.overflowed { self.wrap(sum) } else { sum };
+                let sum = if column.overflowed { self.board.wrap(sum) } else { sum };
                 if Some(sum) != column.total {
                     let event = self.board.events[event.0].clone();
                     return Err(RunError::DoesNotAddUp { event, sum, total: column.total.unwrap_or(0) });
@@ -97,35 +98,17 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    fn assemble(
-        &self,
-        events: &[EventId],
-        reached: usize,
-        functions: &[Function],
-        origin: Origin,
-        failure: Option<&Failure>,
-    ) -> Profile {
+    fn assemble(&self, events: &[EventId], reached: usize, functions: &[Function]) -> Profile {
         let name = |event: &EventId| self.board.events[event.0].clone();
         let each = |count: &dyn Fn(&Column) -> u64| -> Counts {
-            events.iter().map(|event| (name(event), self.wrap(count(&self.columns[event.0])))).collect()
+            events.iter().map(|event| (name(event), self.board.wrap(count(&self.columns[event.0])))).collect()
         };
         let sum = |counts: &[u64]| counts.iter().fold(0, |sum: u64, count| sum.wrapping_add(*count));
         let rows = (functions.iter().zip(&self.plan.rows)).filter(|(_, pieces)| pieces.end <= reached).map(
             |(function, pieces)| Row { counts: each(&|column| sum(&column.counts[pieces.clone()])), ..function.into() },
         );
-        let overflowed: Vec<String> =
-            events.iter().filter(|event| self.columns[event.0].overflowed).map(name).collect();
-        let estimated: Vec<String> =
-            events.iter().map(name).filter(|event| self.board.estimates.contains(event)).collect();
         Profile {
-            format: FORMAT,
-            exact: failure.is_none() && overflowed.is_empty() && estimated.is_empty(),
-            partial: failure.map(|failure| failure.to_string().split("; ").next().unwrap_or_default().into()),
-            overflowed,
-            estimated,
-            overlapping: self.plan.overlaps(),
-            passes: self.passes,
-            origin,
+            overflowed: events.iter().filter(|event| self.columns[event.0].overflowed).map(name).collect(),
             events: events.iter().map(name).collect(),
             total: each(&|column| column.total.unwrap_or(0)),
             other: each(&|column| column.total.unwrap_or(0).wrapping_sub(sum(&column.counts))),
@@ -137,7 +120,6 @@ impl<'a> Tally<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::pass::Reading;
     use super::*;
     use crate::device::CoreStatus;
     use crate::plan::Engine;
@@ -160,17 +142,11 @@ mod tests {
                 elapsed: Cycles(9),
                 last_pc: Address(0),
             };
-            let readings = [(Some(piece), inside), (None, outside)].map(|(piece, count)| Reading {
-                piece,
-                event: events[0],
-                count,
-            });
-            tally.add(
-                &plan.passes[piece],
-                &Outcome { status, soc: None, totals: vec![total], readings: readings.into() },
-            )?;
+            let (totals, counts) = (vec![total], vec![inside, outside]);
+            let outcome = Outcome { status, soc: None, region: Default::default(), totals, counts, recorded: None };
+            tally.add(&plan.passes[piece], &outcome)?;
         }
-        tally.into_profile(&functions, Origin::default(), None).unwrap()
+        tally.into_profile(&functions)
     }
 
     #[test]

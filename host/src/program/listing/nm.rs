@@ -113,7 +113,9 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Symbols, ProgramError> {
 
 impl Entry<'_> {
     fn is_code(&self) -> bool {
-        matches!(self.class, b'T' | b't' | b'W' | b'i')
+        // ld lists these as code in a program that has no data after them.
+        let ends_data = self.size == 0 && matches!(self.name, "_end" | "_edata");
+        matches!(self.class, b'T' | b't' | b'W' | b'i') && !ends_data
     }
 
     /// Whether code that has no size must end here.

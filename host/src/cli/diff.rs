@@ -1,0 +1,73 @@
+//! `statsmod diff`.
+
+use crate::terminal::print;
+use anyhow::{Result, bail, ensure};
+use statsmod::profile::Profile;
+use statsmod::report::Layout;
+use statsmod::report::diff::{Diff, EventDiff};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Table,
+    Json,
+    Csv,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The earlier profile
+    before: PathBuf,
+    /// The later one
+    after: PathBuf,
+    /// The events to compare [default: cycles]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', alias = "event")]
+    events: Vec<String>,
+    /// Exit with status 1 if the total or any row grew by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    threshold: Option<f64>,
+    /// Let growth of up to N counts pass, whatever its percentage
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "threshold")]
+    floor: u64,
+    /// Hold only the total to the threshold
+    #[arg(long, requires = "threshold")]
+    total_only: bool,
+    /// What to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// List only the N largest changes
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let value = text.trim().trim_end_matches('%').trim_end().parse::<f64>().ok();
+    value.filter(|value| value.is_finite() && *value >= 0.0).ok_or("write a percentage of 0 or more, like 2.5")
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let diff = Diff::new(&Profile::read(&self.before)?, &Profile::read(&self.after)?, &self.events)?;
+        print(&match self.format {
+            Format::Table => diff.to_table(Layout { top: self.top, ..crate::report::layout(None, true) }),
+            Format::Json => serde_json::to_string_pretty(&diff)? + "\n",
+            Format::Csv => diff.to_csv(),
+        })?;
+        let Some(threshold) = self.threshold else { return Ok(()) };
+        ensure!(diff.exact, "a threshold needs exact counts, and these are not ({})", diff.caveats.join("; "));
+        let mut excesses = diff.events.iter().flat_map(|EventDiff { event, total, rows }| {
+            let held = [total].into_iter().chain(rows.iter().filter(|_| !self.total_only));
+            held.filter(|change| change.exceeds(threshold, self.floor)).map(move |change| (event, change))
+        });
+        let Some((event, change)) = excesses.next() else { return Ok(()) };
+        let more = Some(excesses.count()).filter(|more| *more > 0).map(|more| format!(", and so did {more} more"));
+        bail!(
+            "`{}` grew by {} {event} ({}), past the threshold of {threshold}%{}",
+            change.name,
+            change.growth(),
+            change.relative(),
+            more.unwrap_or_default()
+        )
+    }
+}

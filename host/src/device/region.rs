@@ -1,0 +1,85 @@
+//! The registers that narrow a count to a region of interest.
+
+use super::{Device, DeviceError};
+use statsmod_spec::registers::{core_reg, region_mode, region_reg, region_status, unit};
+use statsmod_spec::{Address, Cycles};
+use std::num::NonZeroU32;
+
+/// What opens and closes a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bounds {
+    /// It starts with the first instruction, and ends before the second.
+    Between(Address, Address),
+    /// It starts with a function's first instruction, and ends with the return that leaves it.
+    Inside(Address),
+    /// The program's own markers, from `statsmod.h`.
+    Markers,
+}
+
+/// A stretch of the program that may come many times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// Where it is.
+    pub bounds: Bounds,
+    /// How many of its first runs are left out. With [`Bounds::Markers`], how many resets to wait for.
+    pub skip: u32,
+    /// The count ends after this many more.
+    pub times: Option<NonZeroU32>,
+}
+
+/// What the core has seen of a region.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegionStatus {
+    /// It has run [`Region::times`] times.
+    pub done: bool,
+    /// A return went astray, so the end of a function may have been missed.
+    pub lost: bool,
+    /// The program has passed a marker, obeyed or not.
+    pub marked: bool,
+    /// A reset marker came after something had been counted.
+    pub reset_late: bool,
+    /// How many reset markers were obeyed.
+    pub resets: u32,
+    /// How many runs ended.
+    pub count: u64,
+    /// The clocks of those runs.
+    pub clocks: Cycles,
+    /// The shortest and the longest of them.
+    pub extremes: Option<(Cycles, Cycles)>,
+    /// The clocks of a run that has not ended.
+    pub unfinished: Cycles,
+}
+
+impl RegionStatus {
+    pub(super) const SPAN: (u32, usize) = (unit::CORE + core_reg::REGION + region_reg::STATUS, 7);
+
+    pub(super) fn decode(words: &[u64]) -> Self {
+        let word = |register: u32| words[(register - region_reg::STATUS) as usize];
+        let has = |bit: u32| word(region_reg::STATUS) & u64::from(bit) != 0;
+        let count = word(region_reg::COUNT);
+        Self {
+            done: has(region_status::DONE),
+            lost: has(region_status::LOST),
+            marked: has(region_status::MARKED),
+            reset_late: has(region_status::RESET_LATE),
+            resets: word(region_reg::RESETS) as u32,
+            count,
+            clocks: Cycles(word(region_reg::CLOCKS).saturating_sub(word(region_reg::UNFINISHED))),
+            extremes: (count > 0).then(|| (Cycles(word(region_reg::SHORTEST)), Cycles(word(region_reg::LONGEST)))),
+            unfinished: Cycles(word(region_reg::UNFINISHED)),
+        }
+    }
+}
+
+impl Device {
+    /// Counts only in `region`, until the next [`Device::clear`].
+    pub async fn set_region(&mut self, region: Region) -> Result<(), DeviceError> {
+        let (mode, from, until) = match region.bounds {
+            Bounds::Between(from, until) => (region_mode::BETWEEN, from, until),
+            Bounds::Inside(entry) => (region_mode::INSIDE, entry, entry),
+            Bounds::Markers => (region_mode::MARKERS, Address(0), Address(0)),
+        };
+        let words = [from.0 as u32, until.0 as u32, region.skip, region.times.map_or(0, u32::from), mode];
+        Ok(self.session.write(&[(unit::CORE + core_reg::REGION + region_reg::FROM, &words)]).await?)
+    }
+}

@@ -1,0 +1,39 @@
+//! The format of Valgrind's Callgrind, for KCachegrind and `callgrind_annotate`.
+
+use super::printable;
+use super::stacks::Sample;
+use crate::profile::{Counts, Profile};
+use indexmap::IndexSet;
+
+/// Every name goes by a number, so one that itself starts with a number in brackets is not misread.
+#[derive(Default)]
+struct Names(IndexSet<String>);
+
+impl Names {
+    fn refer(&mut self, name: &str) -> String {
+        match self.0.insert_full(printable(name)) {
+            (at, true) => format!("({}) {}", at + 1, self.0[at]),
+            (at, false) => format!("({})", at + 1),
+        }
+    }
+}
+
+pub(super) fn render(profile: &Profile, samples: &[Sample], lead: &str) -> String {
+    // Readers sort by the first event.
+    let mut events: Vec<&String> = profile.events.iter().collect();
+    events.sort_by_key(|event| *event != lead);
+    let costs = |counts: &Counts| events.iter().map(|event| counts[*event].to_string()).collect::<Vec<_>>().join(" ");
+    let words: Vec<String> = events.iter().map(|event| printable(event).replace(char::is_whitespace, "_")).collect();
+
+    let mut text = format!("# callgrind format\nversion: 1\ncreator: statsmod {}\n", env!("CARGO_PKG_VERSION"));
+    text.extend(profile.origin.program.iter().map(|program| format!("cmd: {}\n", printable(program))));
+    text += &format!("desc: Counts: {}\n", printable(&super::verdict(profile)));
+    text += &format!("positions: instr line\nevents: {}\nsummary: {}\n", words.join(" "), costs(&profile.total));
+    let (mut files, mut functions) = (Names::default(), Names::default());
+    for Sample { frames, address, counts, .. } in samples {
+        let frame = &frames[0];
+        let (file, function) = (files.refer(frame.file.as_deref().unwrap_or("???")), functions.refer(&frame.function));
+        text += &format!("\nfl={file}\nfn={function}\n{address} {} {}\n", frame.line.unwrap_or(0), costs(counts));
+    }
+    text
+}

@@ -1,0 +1,166 @@
+//! What changed between two profiles.
+
+use super::grid::{self, Column};
+use super::{Layout, csv, grouped, printable};
+use crate::profile::{Counts, Profile};
+use indexmap::IndexMap;
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+/// Why two profiles cannot be compared.
+#[derive(Debug, thiserror::Error)]
+pub enum DiffError {
+    /// One of them lacks the event.
+    #[error("the {0} profile did not count `{1}`; pick an event of both with --events")]
+    NoEvent(&'static str, String),
+    /// Their rows are of different kinds.
+    #[error("one profile is by {0} and the other by {1}; profile both in the same way")]
+    Rows(String, String),
+}
+
+/// One count, before and after. `None` means that the profile has no such row.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    /// The row's name.
+    pub name: String,
+    /// The first profile's count.
+    pub before: Option<u64>,
+    /// The second's.
+    pub after: Option<u64>,
+}
+
+impl Change {
+    /// How much it grew.
+    pub fn growth(&self) -> i128 {
+        i128::from(self.after.unwrap_or(0)) - i128::from(self.before.unwrap_or(0))
+    }
+
+    /// Whether it grew by more than `percent`, and by more than `floor` counts. Growth from nothing passes any percentage.
+    pub fn exceeds(&self, percent: f64, floor: u64) -> bool {
+        self.growth() > floor.into() && 100.0 * self.growth() as f64 > percent * self.before.unwrap_or(0) as f64
+    }
+
+    /// The growth as a share of what it was.
+    pub fn relative(&self) -> String {
+        match (self.before, self.after) {
+            (None, _) => "new".into(),
+            (_, None) => "gone".into(),
+            (Some(0), Some(1..)) => "from 0".into(),
+            (Some(before), _) => format!("{:+.2}%", 100.0 * self.growth() as f64 / before.max(1) as f64),
+        }
+    }
+}
+
+/// The changes in one event.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EventDiff {
+    /// The event.
+    pub event: String,
+    /// The whole program's.
+    pub total: Change,
+    /// The rows that changed, and `(other)` if it did. The largest change is first.
+    pub rows: Vec<Change>,
+}
+
+/// Two profiles, compared.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Diff {
+    /// Both profiles are exact.
+    pub exact: bool,
+    /// Why they are not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<String>,
+    /// One for each event that was asked for.
+    pub events: Vec<EventDiff>,
+}
+
+/// Rows that share a name are told apart by addresses, which move from build to build. So they are matched in order.
+fn keyed(profile: &Profile) -> Vec<((&str, usize), &str, &Counts)> {
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    let rows = profile.rows.iter().map(|row| (row.name.as_str(), &row.counts)).chain([("(other)", &profile.other)]);
+    let keyed = rows.map(|(name, counts)| {
+        let stem = name.rsplit_once("@0x").map_or(name, |(stem, _)| stem);
+        ((stem, *uses.entry(stem).and_modify(|count| *count += 1).or_default()), name, counts)
+    });
+    keyed.collect()
+}
+
+impl Diff {
+    /// Compares `events`, or the first profile's lead event if there are none.
+    pub fn new(before: &Profile, after: &Profile, events: &[String]) -> Result<Self, DiffError> {
+        if before.by() != after.by() {
+            return Err(DiffError::Rows(before.by().to_string(), after.by().to_string()));
+        }
+        let sides = [("first", before), ("second", after)];
+        let compare = |name: &str| {
+            let [old, new] = sides.map(|(side, profile)| match super::event(profile, name) {
+                Ok(at) => Ok(profile.events[at].as_str()),
+                Err(_) => Err(DiffError::NoEvent(side, name.into())),
+            });
+            let (old, new, mut rows) = (old?, new?, IndexMap::new());
+            for (key, name, counts) in keyed(before) {
+                rows.insert(key, Change { name: name.into(), before: Some(counts[old]), after: None });
+            }
+            for (key, name, counts) in keyed(after) {
+                let before = rows.get(&key).and_then(|change| change.before);
+                rows.insert(key, Change { name: name.into(), before, after: Some(counts[new]) });
+            }
+            let mut rows: Vec<Change> = rows.into_values().filter(|change| change.growth() != 0).collect();
+            rows.sort_by_key(|change| Reverse(change.growth().abs()));
+            let total = Change { name: "total".into(), before: Some(before.total[old]), after: Some(after.total[new]) };
+            Ok(EventDiff { event: old.into(), total, rows })
+        };
+        let names = events.iter().map(String::as_str).chain(events.is_empty().then(|| before.lead_event()));
+        let caveat = |(side, profile): &(&str, &Profile)| Some(format!("the {side} profile: {}", profile.caveat()?));
+        Ok(Self {
+            exact: before.exact && after.exact,
+            caveats: sides.iter().filter_map(caveat).collect(),
+            events: names.map(compare).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// For a terminal.
+    pub fn to_table(&self, layout: Layout) -> String {
+        let mut text: String = self.caveats.iter().map(|why| format!("NOT EXACT: {}\n", printable(why))).collect();
+        for EventDiff { event, total, rows } in &self.events {
+            let shown = &rows[..rows.len().min(layout.top.unwrap_or(usize::MAX))];
+            let lines = || shown.iter().chain([total]);
+            let count = |count: Option<u64>| count.map_or("-".into(), grouped);
+            let signed =
+                |change: &Change| thousands::Separable::separate_with_commas(&format!("{:+}", change.growth()));
+            let columns = vec![
+                Column::right("before", lines().map(|change| count(change.before))),
+                Column::right("after", lines().map(|change| count(change.after))),
+                Column::right("change", lines().map(signed)),
+                Column::right("", lines().map(Change::relative)),
+            ];
+            let names =
+                Column::names(&event.replace('_', " "), lines().map(|it| it.name.clone()), layout.width * 2 / 5);
+            text.extend(grid::panels(&names, columns, layout));
+            text.extend((shown.len() < rows.len()).then(|| format!("\n{} more changed.\n", rows.len() - shown.len())));
+        }
+        text.trim_start().into()
+    }
+
+    /// For a spreadsheet.
+    pub fn to_csv(&self) -> String {
+        let heading = ["name", "event", "before", "after", "change", "exact"].map(String::from).into();
+        let records = self.events.iter().flat_map(|EventDiff { event, total, rows }| {
+            let named = rows.iter().map(|change| (change.name.as_str(), change)).chain([("(total)", total)]);
+            named.map(move |(name, change)| {
+                let [before, after] =
+                    [change.before, change.after].map(|n| n.map(|n| n.to_string()).unwrap_or_default());
+                vec![
+                    csv::as_text(name),
+                    csv::as_text(event),
+                    before,
+                    after,
+                    change.growth().to_string(),
+                    self.exact.to_string(),
+                ]
+            })
+        });
+        csv::write([heading].into_iter().chain(records))
+    }
+}

@@ -1,0 +1,124 @@
+//! Columns of text for a terminal, in as many panels as its width needs.
+
+use super::{Layout, printable};
+use crate::profile::Profile;
+use console::{Alignment, Style, measure_text_width, pad_str};
+use std::collections::HashMap;
+
+const GAP: &str = "  ";
+
+/// Two lines of heading, and then a cell for each line of the table.
+pub(super) struct Column {
+    cells: Vec<String>,
+    align: Alignment,
+    style: Style,
+}
+
+impl Column {
+    /// A heading such as `icache_misses` takes two lines, to keep its column narrow.
+    pub fn right(heading: &str, cells: impl IntoIterator<Item = String>) -> Self {
+        let heading = printable(heading);
+        let (above, below) = heading.rsplit_once('_').unwrap_or(("", &heading));
+        let cells = [above.into(), below.into()].into_iter().chain(cells).collect();
+        Self { cells, align: Alignment::Right, style: Style::new() }
+    }
+
+    pub fn left(heading: &str, style: Style, cells: impl IntoIterator<Item = String>) -> Self {
+        Self { align: Alignment::Left, style, ..Self::right(heading, cells) }
+    }
+
+    /// Names that are cut to `width`, and numbered if that makes them equal.
+    pub fn names(heading: &str, names: impl IntoIterator<Item = String>, width: usize) -> Self {
+        let (mut uses, width) = (HashMap::<String, usize>::new(), width.max(12));
+        let distinct = |name: String| {
+            let short = shorten(&printable(&name), width);
+            match *uses.entry(short.clone()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => short,
+                count => format!("{} #{count}", shorten(&printable(&name), width - 2 - count.to_string().len())),
+            }
+        };
+        Self::left(heading, Style::new(), names.into_iter().map(distinct))
+    }
+
+    fn width(&self) -> usize {
+        self.cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0)
+    }
+}
+
+/// Each panel starts with `names`. The last line is set apart as the total.
+pub(super) fn panels(names: &Column, columns: Vec<Column>, layout: Layout) -> Vec<String> {
+    let mut panels: Vec<Vec<Column>> = Vec::new();
+    let mut used = usize::MAX;
+    for column in columns {
+        let needs = GAP.len() + column.width();
+        if used.saturating_add(needs) > layout.width {
+            panels.push(Vec::new());
+            used = names.width();
+        }
+        used += needs;
+        panels.last_mut().expect("the first column opens a panel").push(column);
+    }
+    panels.iter().map(|panel| draw(names, panel, layout)).collect()
+}
+
+fn draw(names: &Column, panel: &[Column], layout: Layout) -> String {
+    let columns: Vec<(&Column, usize)> =
+        [names].into_iter().chain(panel).map(|column| (column, column.width())).collect();
+    let width = columns.iter().map(|(_, width)| width + GAP.len()).sum::<usize>() - GAP.len();
+    let rule = format!("{}\n", Style::new().dim().apply_to("─".repeat(width)).force_styling(layout.colour));
+    let last = names.cells.len() - 1;
+    let mut text = String::from("\n");
+    for line in 0..=last {
+        let cell = |(column, width): &(&Column, usize)| {
+            let cell = &column.cells[line];
+            let style = match cell.as_str() {
+                _ if line < 2 || line == last => Style::new().bold(),
+                "0" => Style::new().dim(),
+                _ => column.style.clone(),
+            };
+            style.apply_to(pad_str(cell, *width, column.align, None)).force_styling(layout.colour).to_string()
+        };
+        if line == 2 || line == last {
+            text += &rule;
+        }
+        if columns.iter().any(|(column, _)| !column.cells[line].is_empty()) {
+            text += columns.iter().map(cell).collect::<Vec<_>>().join(GAP).trim_end();
+            text.push('\n');
+        }
+    }
+    text
+}
+
+/// Where the profile came from, and whether it is exact.
+pub(super) fn heading(profile: &Profile, layout: Layout) -> String {
+    let origin = &profile.origin;
+    let mut facts: Vec<String> =
+        [&origin.program, &origin.cpu].into_iter().flatten().map(|fact| printable(fact)).collect();
+    if let Some((cycles, hz)) = profile.total.get("cycles").zip(origin.clock_hz.filter(|hz| *hz > 0)) {
+        let time = std::time::Duration::try_from_secs_f64(*cycles as f64 / hz as f64).unwrap_or_default();
+        facts.push(format!("{time:.1?} at {} MHz", hz as f64 / 1e6));
+    }
+    facts.extend(origin.context.map(|context| format!("context {context}")));
+    facts.push(format!("{} pass{}", profile.passes, if profile.passes == 1 { "" } else { "es" }));
+    facts.extend(profile.overlapping.then(|| "rows overlap".into()));
+    facts.extend(profile.exact.then(|| "exact".into()));
+    let paint = |style: Style, line: &str| {
+        let lines = textwrap::wrap(line, layout.width.max(20));
+        lines.iter().map(|line| format!("{}\n", style.apply_to(line).force_styling(layout.colour))).collect::<String>()
+    };
+    let caveat =
+        profile.caveat().map(|why| paint(Style::new().red().bold(), &format!("NOT EXACT: {}", printable(&why))));
+    let warning = |text: &String| paint(Style::new().yellow(), &format!("WARNING: {}", printable(text)));
+    let warnings: String = origin.warnings.iter().map(warning).collect();
+    paint(Style::new().bold(), &facts.join(", ")) + &caveat.unwrap_or_default() + &warnings
+}
+
+/// Cuts the middle out, because both ends tell names apart.
+pub(super) fn shorten(name: &str, width: usize) -> String {
+    if measure_text_width(name) <= width {
+        return name.into();
+    }
+    let reversed = |text: &str| text.chars().rev().collect::<String>();
+    let tail = reversed(&console::truncate_str(&reversed(name), width / 2, ""));
+    format!("{}…{tail}", console::truncate_str(name, width - width / 2 - 1, ""))
+}

@@ -1,0 +1,43 @@
+//! Intervals or dumps in the JSON trace format that Perfetto and Chrome open.
+
+use super::ReportError;
+use crate::profile::{Counts, Profile, Slice};
+use serde_json::{Map, Value, json};
+
+/// Each slice holds its exact counts. The counter tracks are per clock, so a merged interval does not look busier.
+pub(super) fn render(profile: &Profile) -> Result<String, ReportError> {
+    profile.slices().next().ok_or(ReportError::NoTime)?;
+    // With no clock rate, a clock is shown as a microsecond.
+    let hz = profile.origin.clock_hz.filter(|hz| *hz > 0).unwrap_or(1_000_000);
+    let time = |clock: u64| clock as f64 * 1e6 / hz as f64;
+    let title = format!("{}, {}", profile.origin.program.as_deref().unwrap_or("program"), super::verdict(profile));
+    let mut events = vec![json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": title}})];
+    let counters = |slice: &Slice, at: u64, scale: f64| -> Vec<Value> {
+        let track = |name: String, counts: &Counts| {
+            let rates: Map<_, _> = counts.iter().map(|(event, n)| (event.clone(), json!(*n as f64 * scale))).collect();
+            json!({"ph": "C", "pid": 1, "ts": time(at), "name": name, "args": rates})
+        };
+        let rows = slice.rows.iter().map(|(name, counts)| track(format!("{name}, per clock:"), counts));
+        [track("(all code), per clock:".into(), &slice.total)].into_iter().chain(rows).collect()
+    };
+    let details = |slice: &Slice| json!({"first_cycle": slice.start, "total": slice.total, "rows": slice.rows});
+    if let Some(timeline) = &profile.timeline {
+        for slice in &timeline.intervals {
+            let length = slice.end.saturating_sub(slice.start);
+            let name = if length > timeline.interval { "merged intervals" } else { "interval" };
+            let (start, span) = (time(slice.start), time(length));
+            events.push(
+                json!({"ph": "X", "pid": 1, "tid": 1, "ts": start, "dur": span, "name": name, "args": details(slice)}),
+            );
+            events.extend(counters(slice, slice.start, 1.0 / length.max(1) as f64));
+        }
+        events.extend(timeline.intervals.last().iter().flat_map(|last| counters(last, last.end, 0.0)));
+    }
+    // Dumps since one reset overlap, so each is a moment.
+    for (number, dump) in (1..).zip(&profile.dumps) {
+        let (at, name) = (time(dump.end), format!("dump {number}"));
+        events.push(json!({"ph": "i", "s": "t", "pid": 1, "tid": 1, "ts": at, "name": name, "args": details(dump)}));
+    }
+    let lines: Vec<String> = events.iter().map(Value::to_string).collect();
+    Ok(format!("{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{}\n]}}\n", lines.join(",\n")))
+}

@@ -1,0 +1,48 @@
+//! A profile's counts with the places that they belong to, for the viewers that add them up.
+
+use super::ReportError;
+use crate::profile::{By, Counts, Frame, Profile, Row};
+use statsmod_spec::Address;
+
+/// Counts that no other sample shares.
+pub(super) struct Sample<'a> {
+    /// Innermost first: the place itself, and each call that was inlined to make it.
+    pub frames: Vec<Frame>,
+    /// Outermost first, as a flame graph stacks them.
+    pub path: Vec<&'a str>,
+    pub address: Address,
+    pub counts: &'a Counts,
+}
+
+/// They add up to the totals. What had no events is left out.
+pub(super) fn samples(profile: &Profile) -> Result<Vec<Sample<'_>>, ReportError> {
+    if profile.overlapping {
+        return Err(ReportError::Overlapping);
+    }
+    let bare = |name: &str| vec![Frame { function: name.into(), ..Frame::default() }];
+    let mut samples = Vec::new();
+    // The function and the loops around the row.
+    let mut nest: Vec<&str> = Vec::new();
+    for Row { name, ranges, counts, frames, as_loop, .. } in &profile.rows {
+        if profile.by() == By::Loop {
+            nest.truncate(as_loop.as_ref().map_or(0, |it| it.depth));
+        } else {
+            nest = frames.iter().rev().map(|frame| frame.function.as_str()).collect();
+        }
+        nest.push(name);
+        samples.push(Sample {
+            frames: if frames.is_empty() { bare(name) } else { frames.clone() },
+            path: nest.clone(),
+            address: ranges.first().map(|range| range.0).unwrap_or_default(),
+            counts,
+        });
+    }
+    samples.push(Sample {
+        frames: bare("(other)"),
+        path: vec!["(other)"],
+        address: Address(0),
+        counts: &profile.other,
+    });
+    samples.retain(|sample| sample.counts.values().any(|count| *count > 0));
+    Ok(samples)
+}

@@ -1,0 +1,108 @@
+//! The terminal's lines for a region's times, the intervals and the dumps.
+
+use super::grid::shorten;
+use super::{Layout, grouped, printable};
+use crate::profile::{Counts, Profile, Region, Slice, Timeline};
+use console::{Alignment, measure_text_width, pad_str};
+use std::time::Duration;
+
+const LEVELS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+const MOST_DUMPS: usize = 20;
+
+pub(super) fn render(profile: &Profile, layout: Layout) -> String {
+    let region = profile.region.iter().map(|region| times(region, profile.origin.clock_hz));
+    let timeline = profile.timeline.iter().map(|timeline| sparklines(timeline, layout.lead(profile), layout));
+    let dumps = (!profile.dumps.is_empty() || profile.dumps_missed > 0).then(|| dumps(profile, layout));
+    region.chain(timeline).chain(dumps).map(|part| format!("\n{part}")).collect()
+}
+
+fn times(region: &Region, clock_hz: Option<u64>) -> String {
+    let mut text = format!("The region {} ended {} times.\n", printable(&region.name), grouped(region.count));
+    let mean = format!("{}.{:.0}", grouped((region.mean + 0.05) as u64), ((region.mean + 0.05).fract() * 10.0).floor());
+    let figures = [
+        ("min", grouped(region.min), region.min as f64),
+        ("mean", mean, region.mean),
+        ("max", grouped(region.max), region.max as f64),
+    ];
+    for (name, cycles, value) in figures.iter().filter(|_| region.count > 0) {
+        let time = clock_hz.and_then(|hz| Duration::try_from_secs_f64(value / hz as f64).ok());
+        text +=
+            &format!("  {name:<4} {cycles:>15} cycles{}\n", time.map_or(String::new(), |time| format!("  {time:.2?}")));
+    }
+    if region.unfinished > 0 {
+        text += &format!("A last run of {} cycles had not ended.\n", grouped(region.unfinished));
+    }
+    text
+}
+
+/// A line for each function, scaled to all of the lead event, and one for each other event, scaled to its own peak.
+fn sparklines(timeline: &Timeline, lead: &str, layout: Layout) -> String {
+    let Some((first, last)) = timeline.intervals.first().zip(timeline.intervals.last()) else { return String::new() };
+    let name_width = (layout.width / 4).max(8);
+    let columns = layout.width.saturating_sub(name_width + 22).clamp(1, timeline.intervals.len());
+    // An interval gives each column that it spans its own rate.
+    let rates = |count: &dyn Fn(&Slice) -> Option<u64>| -> Vec<f64> {
+        let (mut rates, width) = (vec![0.0; columns], last.end.max(1) as f64 / columns as f64);
+        for slice in &timeline.intervals {
+            let (start, end) = (slice.start as f64 / width, slice.end as f64 / width);
+            let rate = count(slice).unwrap_or(0) as f64 / slice.end.saturating_sub(slice.start).max(1) as f64;
+            for (column, sum) in rates.iter_mut().enumerate().take(end.ceil() as usize).skip(start as usize) {
+                *sum += rate * (end.min(column as f64 + 1.0) - start.max(column as f64));
+            }
+        }
+        rates
+    };
+    let peak = |rates: &[f64]| rates.iter().copied().fold(0.0, f64::max);
+    let line = |name: &str, rates: &[f64], top: f64, note: String| {
+        let levels: String =
+            rates.iter().map(|rate| LEVELS[((8.0 * rate / top - 1e-9).ceil() as usize).min(8)]).collect();
+        let name = shorten(&printable(name), name_width);
+        format!("{} │{levels}│ {note}\n", pad_str(&name, name_width, Alignment::Left, None))
+    };
+    let merged = match timeline.merged {
+        0 => String::new(),
+        merged => format!("; {} more were merged into them, as they came too fast", grouped(merged)),
+    };
+    let count = grouped(timeline.intervals.len() as u64);
+    let mut text = format!("{count} intervals of {} cycles{merged}\n", grouped(timeline.interval));
+    let whole = peak(&rates(&|slice| slice.total.get(lead).copied()));
+    for name in first.rows.keys() {
+        let rates = rates(&|slice| slice.rows.get(name)?.get(lead).copied());
+        text +=
+            &line(name, &rates, whole, format!("up to {:.0}%", 100.0 * peak(&rates) / whole.max(f64::MIN_POSITIVE)));
+    }
+    for event in first.total.keys().filter(|event| *event != "cycles" || first.total.len() == 1) {
+        let rates = rates(&|slice| slice.total.get(event).copied());
+        if peak(&rates) > 0.0 {
+            text += &line(event, &rates, peak(&rates), format!("up to {:.3}/cycle", peak(&rates)));
+        }
+    }
+    text
+}
+
+/// As many events as fit the width.
+fn dumps(profile: &Profile, layout: Layout) -> String {
+    let shown = &profile.dumps[..profile.dumps.len().min(if layout.idle_rows { usize::MAX } else { MOST_DUMPS })];
+    let column = |heading: &str, cell: &dyn Fn(usize, &Counts) -> u64| -> Vec<String> {
+        let cells = shown.iter().enumerate().map(|(at, dump)| grouped(cell(at, &dump.total)));
+        [printable(heading)].into_iter().chain(cells).collect()
+    };
+    let events = shown.iter().take(1).flat_map(|dump| dump.total.keys());
+    let counts = events.map(|event| column(event, &|_, counts| counts.get(event).copied().unwrap_or(0)));
+    let mut lines = vec![String::new(); shown.len() + 1];
+    for cells in [column("dump", &|at, _| at as u64 + 1)].into_iter().chain(counts) {
+        let width = cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0);
+        if measure_text_width(&lines[0]) + width > layout.width {
+            break;
+        }
+        lines.iter_mut().zip(cells).for_each(|(line, cell)| *line += &format!("{cell:>width$}  "));
+    }
+    let mut text: String = lines.iter().map(|line| format!("{}\n", line.trim_end())).collect();
+    if shown.len() < profile.dumps.len() {
+        text += &format!("{} more dumps; --all lists them.\n", profile.dumps.len() - shown.len());
+    }
+    if profile.dumps_missed > 0 {
+        text += &format!("{} dumps came too fast and are missing.\n", grouped(profile.dumps_missed));
+    }
+    text
+}

@@ -1,0 +1,211 @@
+//! The runs that make up one profile, and the order in which they come.
+
+use super::pass::{Outcome, Runner, Task};
+use super::recording::{self, Recorded, Recording};
+use super::tally::Tally;
+use super::{Failure, MOST_CYCLES, Options, Progress, RunError, ending, metrics, prepare, rotation};
+use crate::device::{Region, RegionStatus, Triggers};
+use crate::plan::{Engine, Pass, Plan, Setup};
+use crate::profile::{FORMAT, Origin, Profile};
+use crate::program::Function;
+use statsmod_spec::{Cycles, Description, EventId};
+
+pub(super) struct Job<'a> {
+    runner: Runner<'a>,
+    board: Description,
+    options: Options,
+    engine: Engine,
+    events: Vec<EventId>,
+    plan: Plan,
+    /// How often the program has been run.
+    runs: usize,
+}
+
+/// What the passes of a plan came to.
+struct Counted {
+    profile: Profile,
+    failure: Option<Failure>,
+    region: RegionStatus,
+    recorded: Option<Recorded>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(runner: Runner<'a>, options: &Options) -> Result<Self, RunError> {
+        let board = runner.device.description().clone();
+        let options = options.with_an_end(&board);
+        let (engine, events, plan) = prepare(&board, runner.program, &options)?;
+        Ok(Self { runner, board, options, engine, events, plan, runs: 0 })
+    }
+
+    /// The pool records beside the table where it can. It takes a run of its own if it counts the
+    /// rows too, or if it is to follow the hottest functions, which only a profile can name.
+    pub async fn run(mut self) -> Result<Profile, RunError> {
+        self.warn_of_empty_rows();
+        let (interval, reruns) = (self.options.interval, self.options.reruns_on(&self.board));
+        let records = interval.is_some() || self.options.obeys_markers() && self.board.intervals.is_some();
+        let mut follow = self.options.follow.clone();
+        if interval.is_some() && follow.is_empty() && !reruns {
+            follow = self.scout().await?;
+        }
+        let waits = reruns && follow.is_empty() && recording::room(&self.board) > 0;
+        let rides = records && self.engine == Engine::Table && !(waits && interval.is_some());
+        let mut recording = Recording::new(&self.board, &self.events, &follow, interval);
+        let Counted { mut profile, mut failure, region, mut recorded } =
+            self.count(self.options.region, rides.then_some(&recording)).await?;
+
+        // The table cannot be zeroed in one clock, so it counts again from the program's last reset.
+        let zeroed = region.reset_late && reruns && failure.is_none();
+        if zeroed {
+            let after_resets = self.options.region.map(|markers| Region { skip: region.resets, ..markers });
+            Counted { profile, failure, .. } = self.count(after_resets, None).await?;
+        } else if region.reset_late {
+            self.warn("the rows cannot be reset in this run, so they include what came before a reset marker".into());
+        }
+
+        let has_dumps = recorded.as_ref().is_some_and(|recorded| !recorded.records.is_empty());
+        if records && reruns && failure.is_none() && (!rides || waits && has_dumps) {
+            if waits {
+                follow = recording::hottest(&self.board, &profile, &self.options.functions);
+            }
+            recording = Recording::new(&self.board, &self.events, &follow, interval);
+            recorded = self.record(&recording).await?;
+            failure = recorded.is_none().then_some(Failure::Interrupted);
+        }
+        if let Some(recorded) = recorded {
+            if failure.is_none() && zeroed == region.reset_late {
+                recording.check(&self.board, &profile, &recorded)?;
+            }
+            recording.add_to(&self.board, &mut profile, &recorded).into_iter().for_each(|warning| self.warn(warning));
+        }
+        self.finish(profile, failure)
+    }
+
+    fn finish(self, mut profile: Profile, failure: Option<Failure>) -> Result<Profile, RunError> {
+        let inexact = |event: &&String| self.board.estimates.contains(event) || profile.sampling.contains_key(*event);
+        profile.estimated = profile.events.iter().filter(inexact).cloned().collect();
+        profile.partial = failure.as_ref().and_then(|failure| Some(failure.to_string().split("; ").next()?.into()));
+        profile.exact = failure.is_none() && profile.overflowed.is_empty() && profile.estimated.is_empty();
+        (profile.format, profile.passes) = (FORMAT, self.runs);
+        match failure {
+            Some(failure) => Err(RunError::Partial(failure, Box::new(profile))),
+            None => Ok(profile),
+        }
+    }
+
+    /// Runs the plan. `recording` goes with its first pass.
+    async fn count(&mut self, region: Option<Region>, recording: Option<&Recording>) -> Result<Counted, RunError> {
+        let (board, plan, options) = (&self.board, &self.plan, &Options { region, ..self.options.clone() });
+        let program = self.runner.program;
+        let (mut tally, earlier) = (Tally::new(board, plan, &self.events), self.runs);
+        let (mut first, mut failure, mut exit_status) = (None::<Outcome>, None, None);
+        for pass in &plan.passes {
+            (self.runner.observe)(Progress::Pass { number: self.runs + 1, of: earlier + plan.passes.len() });
+            let recording = recording.filter(|_| first.is_none());
+            let outcome = self.runner.run(plan, pass, self.task(region, recording)).await?;
+            // A later pass that was interrupted stopped at another point than the first.
+            let Some(outcome) = outcome.filter(|outcome| first.is_none() || outcome.status.stop.is_some()) else {
+                failure = Some(Failure::Interrupted);
+                break;
+            };
+            let verdict = ending::judge(&outcome, program, options);
+            if self.runs == 0 {
+                if !outcome.counted_any(region) {
+                    return Err(ending::nothing_counted(&outcome, verdict.failure, program, options));
+                }
+                verdict.warnings.into_iter().for_each(|warning| (self.runner.observe)(Progress::Warning(warning)));
+            }
+            self.runs += 1;
+            if !plan.rotates() {
+                tally.add(pass, &outcome)?;
+            }
+            (failure, exit_status) = (verdict.failure, verdict.exit_status);
+            first.get_or_insert(outcome);
+            if failure.is_some() {
+                break;
+            }
+        }
+
+        let first = first.ok_or(RunError::Cancelled)?;
+        let choice = metrics::choose(board, &options.events, &options.metrics)?;
+        let mut profile = if plan.rotates() {
+            rotation::estimate(board, plan, &choice, &options.functions, &first)?
+        } else {
+            tally.into_profile(&options.functions)?
+        };
+        profile.origin = self.origin(exit_status);
+        profile.overlapping = plan.overlaps();
+        profile.region = region.map(|region| super::region::figures(region, &first.region, program));
+        if !plan.rotates() {
+            choice.add_metrics_to(&mut profile);
+        }
+        Ok(Counted { profile, failure, region: first.region, recorded: first.recorded })
+    }
+
+    /// One more run, for the pool alone. Gives `None` if it was interrupted.
+    async fn record(&mut self, recording: &Recording) -> Result<Option<Recorded>, RunError> {
+        (self.runner.observe)(Progress::Pass { number: self.runs + 1, of: self.runs + 1 });
+        let pass = Pass { lanes: self.plan.passes[0].lanes.clone(), group: 0..0, setup: Setup::Pool(Vec::new()) };
+        let outcome = self.runner.run(&self.plan, &pass, self.task(self.options.region, Some(recording))).await?;
+        self.runs += 1;
+        Ok(outcome.filter(|outcome| outcome.status.stop.is_some()).and_then(|outcome| outcome.recorded))
+    }
+
+    /// The hottest functions of a running system, from a count a tenth as long as the real one.
+    async fn scout(&mut self) -> Result<Vec<Function>, RunError> {
+        let window =
+            Cycles(self.options.window.map_or(u64::MAX, |window| window.0).min(self.board.clock_hz).div_ceil(10));
+        let lead = self.board.event("cycles").unwrap_or(self.events[0]);
+        let options = Options {
+            events: vec![self.board.events[lead.0].clone()],
+            window: Some(window),
+            attach: true,
+            ..Options::for_functions(self.options.functions.clone())
+        };
+        let Runner { device, program, cancel, .. } = &mut self.runner;
+        match Box::pin(super::profile(device, program, &options, &mut |_| {}, cancel)).await {
+            Err(RunError::Partial(Failure::Interrupted, _)) => Err(RunError::Cancelled),
+            Err(RunError::Partial(..)) => Ok(Vec::new()),
+            result => Ok(recording::hottest(&self.board, &result?, &options.functions)),
+        }
+    }
+
+    fn task<'r>(&self, region: Option<Region>, recording: Option<&'r Recording>) -> Task<'r> {
+        let Options { from, until, context, window, max_cycles, .. } = self.options;
+        let limit = Some(window.unwrap_or(max_cycles).clamp(Cycles(1), MOST_CYCLES));
+        Task {
+            triggers: Triggers { from, until, limit, context },
+            region,
+            recording,
+            loads: self.options.reruns_on(&self.board),
+            relays_console: self.runs == 0,
+        }
+    }
+
+    fn origin(&self, exit_status: Option<i32>) -> Origin {
+        Origin {
+            program: Some(self.runner.program.name.clone()),
+            design: Some(self.board.name.clone()),
+            cpu: self.board.cpu.as_ref().map(|cpu| cpu.name.clone()),
+            clock_hz: Some(self.board.clock_hz),
+            engine: Some(self.engine),
+            context: self.options.context,
+            exit_status,
+            warnings: self.runner.program.warnings().into(),
+        }
+    }
+
+    fn warn_of_empty_rows(&mut self) {
+        let (program, board) = (self.runner.program, &self.board);
+        let is_empty = |row: &&Function| board.soc.is_some() && !program.has_code_in(&row.range, board.pc_align);
+        for Function { name, range, .. } in self.options.functions.iter().filter(is_empty) {
+            (self.runner.observe)(Progress::Warning(format!(
+                "`{name}` is {}..{}, where the program has no instruction; hexadecimal needs 0x",
+                range.start, range.end
+            )));
+        }
+    }
+
+    fn warn(&mut self, warning: String) {
+        (self.runner.observe)(Progress::Warning(warning));
+    }
+}

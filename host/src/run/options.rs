@@ -1,0 +1,153 @@
+//! What a run is asked to count, and whether a board can.
+
+use super::{RunError, metrics, recording, rotation};
+use crate::device::{Bounds, Region};
+use crate::plan::{Engine, Plan};
+use crate::program::{Function, Program};
+use statsmod_spec::{Address, Cycles, Description, EventId};
+use std::num::NonZeroU32;
+
+/// The default for [`Options::max_cycles`]: under two minutes in a simulator.
+pub const DEFAULT_MAX_CYCLES: Cycles = Cycles(200_000_000);
+/// The core's limit register has 48 bits.
+pub const MOST_CYCLES: Cycles = Cycles((1 << 48) - 1);
+
+/// What to count.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The rows. They may overlap.
+    pub functions: Vec<Function>,
+    /// Event names. Empty, with no `metrics`, means all that the design counts exactly.
+    pub events: Vec<String>,
+    /// Metric names. Their events are counted too. Empty means all whose events are counted.
+    pub metrics: Vec<String>,
+    /// Start with this instruction.
+    pub from: Option<Address>,
+    /// Stop before this instruction.
+    pub until: Option<Address>,
+    /// Stop, as a success, when the CPU has run this long.
+    pub window: Option<Cycles>,
+    /// Stop, as a failure, when the CPU has run this long. A window replaces it.
+    pub max_cycles: Cycles,
+    /// Count only in this context.
+    pub context: Option<u32>,
+    /// The engine. The default is the table if the board has one.
+    pub engine: Option<Engine>,
+    /// Count only in this region, and time each run of it.
+    pub region: Option<Region>,
+    /// Also give the counts for each stretch of this many clocks.
+    pub interval: Option<NonZeroU32>,
+    /// The rows that intervals and dumps follow. Empty means the hottest.
+    pub follow: Vec<Function>,
+    /// Let events that do not fit the lanes take turns in one run, which gives estimates.
+    pub rotate: bool,
+    /// Leave the reference SoC's program running as it is, as on a board with no loader.
+    pub attach: bool,
+}
+
+impl Options {
+    /// Every event in `functions`, for the whole program.
+    pub fn for_functions(functions: Vec<Function>) -> Self {
+        Self {
+            functions,
+            events: Vec::new(),
+            metrics: Vec::new(),
+            from: None,
+            until: None,
+            window: None,
+            max_cycles: DEFAULT_MAX_CYCLES,
+            context: None,
+            engine: None,
+            region: None,
+            interval: None,
+            follow: Vec::new(),
+            rotate: false,
+            attach: false,
+        }
+    }
+
+    /// Whether each pass loads the program and runs it from its start.
+    pub fn reruns_on(&self, board: &Description) -> bool {
+        board.soc.is_some() && !self.attach
+    }
+
+    /// Whether the region is the markers'.
+    pub fn obeys_markers(&self) -> bool {
+        self.region.is_some_and(|region| region.bounds == Bounds::Markers)
+    }
+
+    /// A system that we did not start has no end of its own, so its count lasts a second.
+    pub(super) fn with_an_end(&self, board: &Description) -> Self {
+        let ends = self.reruns_on(board) || self.until.is_some() || self.region.is_some_and(|it| it.times.is_some());
+        Self { window: self.window.or((!ends).then_some(Cycles(board.clock_hz))), ..self.clone() }
+    }
+
+    fn check_places(&self, board: &Description) -> Result<(), String> {
+        let mut places = vec![("--from", self.from), ("--until", self.until)];
+        match self.region.map(|region| region.bounds) {
+            Some(Bounds::Between(from, until)) => places.extend([("--from", Some(from)), ("--until", Some(until))]),
+            Some(Bounds::Inside(entry)) => places.push(("--inside", Some(entry))),
+            Some(Bounds::Markers) | None => {}
+        }
+        let align = board.pc_align;
+        let odd = |address: &Address| !address.0.is_multiple_of(align) || *address >= Address::END;
+        match places.into_iter().find_map(|(flag, address)| Some((flag, address.filter(odd)?))) {
+            Some((flag, at)) => Err(format!("no instruction starts at {flag} {at}; give a 32-bit multiple of {align}")),
+            None => Ok(()),
+        }
+    }
+
+    fn check_parts(&self, board: &Description, engine: Engine) -> Result<(), String> {
+        let lacks = |what: &str| Err(format!("the design `{}` {what}", board.name));
+        let absent = |context: &u32| board.context_bits == 0 || u64::from(*context) >> board.context_bits != 0;
+        if (engine == Engine::Table && board.table.is_none()) || (engine == Engine::Pool && board.pool.is_none()) {
+            return lacks("lacks that engine; leave --engine out");
+        }
+        if let Some(context) = self.context.filter(absent) {
+            return lacks(&format!("has no context {context}; see cpu.context and core.context_bits"));
+        }
+        if self.region.is_some() && !board.regions {
+            return lacks("counts no regions; set core.regions = true in it, or use plain --from and --until");
+        }
+        if self.region.is_some_and(|region| matches!(region.bounds, Bounds::Inside(_))) && !board.flow {
+            return lacks("does not see calls and returns; give its CPU `rvfi`, or use --from, --until and --every");
+        }
+        if self.interval.is_some() && board.intervals.is_none() {
+            return lacks("records no intervals; add [intervals] and [pool] to it");
+        }
+        if self.interval.is_some() && self.obeys_markers() {
+            return Err("intervals and markers share the pool's snapshot; use one of them".into());
+        }
+        if self.interval.is_some() && engine == Engine::Pool && !self.reruns_on(board) {
+            return lacks("needs its pool for the rows, so it cannot record intervals in the same run; add a [table]");
+        }
+        Ok(())
+    }
+}
+
+/// Checks `options` against a board and plans the passes, without touching the board.
+pub fn prepare(
+    board: &Description,
+    program: &Program,
+    options: &Options,
+) -> Result<(Engine, Vec<EventId>, Plan), RunError> {
+    program.check_fits(board)?;
+    let engine = options.engine.unwrap_or(if board.table.is_some() { Engine::Table } else { Engine::Pool });
+    options.check_parts(board, engine).and_then(|()| options.check_places(board)).map_err(RunError::Impossible)?;
+    let choice = metrics::choose(board, &options.events, &options.metrics)?;
+    recording::check_follow(board, options).map_err(RunError::Impossible)?;
+    let rows: Vec<_> = options.functions.iter().map(|function| function.range.clone()).collect();
+    let must_rotate = !options.reruns_on(board) && board.groups > 1 && engine == Engine::Table;
+    if choice.events.len() > board.lanes && (options.rotate || must_rotate) {
+        let plan = rotation::plan(board, engine, &rows, &choice).map_err(RunError::Impossible)?;
+        return Ok((engine, choice.events, plan));
+    }
+    let plan = Plan::new(board, engine, &rows, &choice.events);
+    if !options.reruns_on(board) && plan.passes.len() > 1 {
+        return Err(RunError::Impossible(format!(
+            "this needs {} passes, and a board with no loader cannot run the program again; pick fewer with --functions or --events",
+            plan.passes.len()
+        )));
+    }
+    Ok((engine, choice.events, plan))
+}

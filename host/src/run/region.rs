@@ -1,0 +1,59 @@
+//! A region of interest, in words and in figures.
+
+use crate::device::{Bounds, Region, RegionStatus};
+use crate::profile;
+use crate::program::Program;
+use statsmod_spec::Address;
+
+fn name(bounds: Bounds, program: &Program) -> String {
+    let place = |address: Address| match program.function_at(address) {
+        Some(function) if function.range.start == address => function.name.clone(),
+        _ => program.place(address),
+    };
+    match bounds {
+        Bounds::Between(from, until) => format!("from {} until {}", place(from), place(until)),
+        Bounds::Inside(entry) => format!("inside {}", place(entry)),
+        Bounds::Markers => "between markers".into(),
+    }
+}
+
+pub(super) fn figures(region: Region, seen: &RegionStatus, program: &Program) -> profile::Region {
+    let (min, max) = seen.extremes.unwrap_or_default();
+    profile::Region {
+        name: name(region.bounds, program),
+        count: seen.count,
+        cycles: seen.clocks.0,
+        min: min.0,
+        mean: seen.clocks.0 as f64 / seen.count.max(1) as f64,
+        max: max.0,
+        unfinished: seen.unfinished.0,
+    }
+}
+
+/// What the user should know of how the region went. `region` is `None` if none was asked for.
+pub(super) fn warning(region: Option<Region>, seen: &RegionStatus, program: &Program) -> Option<String> {
+    let Some(Region { bounds, times, .. }) = region.filter(|it| it.bounds == Bounds::Markers || !seen.marked) else {
+        return seen.marked.then(|| "the program has markers, which only --markers obeys".into());
+    };
+    let name = name(bounds, program);
+    match times {
+        Some(times) if !seen.done => Some(format!("the region {name} ended {} times, not {times}", seen.count)),
+        // A program that uses only reset and dump never stops its count.
+        _ if seen.unfinished.0 > 0 && bounds != Bounds::Markers => Some(format!(
+            "the count ended {} cycles into a run of the region {name}; those are in the rows, but not in its times",
+            seen.unfinished
+        )),
+        _ => None,
+    }
+}
+
+pub(super) fn never_ran(region: Region, program: &Program) -> String {
+    let cause = match (region.bounds, region.skip) {
+        (Bounds::Markers, _) => "the program never called statsmod_start() or statsmod_reset(); call one first".into(),
+        (bounds, 0) => {
+            format!("the region {} never ran; check that it does, and is not inlined", name(bounds, program))
+        }
+        (bounds, skip) => format!("the region {} ran no more than {skip} times; lower --skip", name(bounds, program)),
+    };
+    format!("nothing was counted, because {cause}")
+}

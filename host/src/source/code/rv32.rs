@@ -1,0 +1,108 @@
+//! RV32, with its compressed instructions.
+
+use super::{Decoded, Flow, Register, Value, field, signed};
+use capstone::Capstone;
+use capstone::arch::riscv::{ArchExtraMode, ArchMode};
+use capstone::arch::{BuildsCapstone, BuildsCapstoneExtraMode};
+use statsmod_spec::Address;
+
+const RA: Register = 1;
+/// The second link register, which libgcc's division and `-msave-restore` return through.
+const T0: Register = 5;
+const MRET: u32 = 0x3020_0073;
+const SRET: u32 = 0x1020_0073;
+const ECALL: u32 = 0x0000_0073;
+const EBREAK: u32 = 0x0010_0073;
+
+/// Puts a scattered immediate together. Each part is (its lowest bit, its width, where it goes).
+fn gather(bits: u32, parts: &[(u32, u32, u32)]) -> u32 {
+    parts.iter().map(|&(low, width, to)| field(bits, low, width) << to).sum()
+}
+
+fn through(base: Register, offset: u32, links: bool) -> Flow {
+    if !links && offset == 0 && matches!(base, RA | T0) { Flow::Return } else { Flow::Indirect { base, offset, links } }
+}
+
+pub(super) fn long(address: Address, bits: u32) -> Decoded {
+    let plain = Decoded::plain(address, 4, bits);
+    let [rd, rs1, rs2] = [7, 15, 20].map(|low| field(bits, low, 5) as Register);
+    let (funct3, funct7, immediate) = (field(bits, 12, 3), bits >> 25, signed(bits >> 20, 12));
+    let goes = |flow| Decoded { flow, ..plain };
+    let writes = |value| Decoded { writes: Some((rd, value)), ..plain };
+    match bits & 0x7f {
+        0x63 => {
+            let offset = gather(bits, &[(8, 4, 1), (25, 6, 5), (7, 1, 11), (31, 1, 12)]);
+            goes(Flow::Branch(plain.relative(signed(offset, 13))))
+        }
+        0x6f => {
+            let offset = gather(bits, &[(21, 10, 1), (20, 1, 11), (12, 8, 12), (31, 1, 20)]);
+            let target = plain.relative(signed(offset, 21));
+            goes(if rd == 0 { Flow::Jump(target) } else { Flow::Call(target) })
+        }
+        0x67 => goes(through(rs1, immediate, rd != 0)),
+        0x73 if matches!(bits, MRET | SRET) => goes(Flow::Return),
+        0x73 if matches!(bits, ECALL | EBREAK) => goes(Flow::Trap),
+        0x37 => writes(Value::Constant(bits & !0xfff)),
+        0x17 => writes(Value::Constant(plain.relative(bits & !0xfff).0 as u32)),
+        0x13 if funct3 == 0 => writes(Value::Offset(rs1, immediate)),
+        0x33 if (funct7, funct3) == (0, 0) => writes(Value::Sum(rs1, rs2)),
+        // Zba's `sh2add`, whose first operand is the index.
+        0x33 if (funct7, funct3) == (0x10, 4) => writes(Value::Sum(0, rs2)),
+        0x03 if funct3 == 2 => writes(Value::Word(rs1, 0, immediate)),
+        0x03 | 0x13 | 0x2f | 0x33 | 0x73 => writes(Value::Other),
+        _ => plain,
+    }
+}
+
+pub(super) fn short(address: Address, bits: u16) -> Decoded {
+    let bits = u32::from(bits);
+    let plain = Decoded::plain(address, 2, bits);
+    let [rd, rs2] = [7, 2].map(|low| field(bits, low, 5) as Register);
+    let [upper, lower] = [7, 2].map(|low| 8 + field(bits, low, 3) as Register);
+    let immediate = signed(gather(bits, &[(2, 5, 0), (12, 1, 5)]), 6);
+    let goes = |flow| Decoded { flow, ..plain };
+    let writes = |register, value| Decoded { writes: Some((register, value)), ..plain };
+    match (bits & 3, bits >> 13) {
+        (0, 0) if bits == 0 => goes(Flow::Trap),
+        (0, 0) => writes(lower, Value::Other),
+        (0, 2) => writes(lower, Value::Word(upper, 0, gather(bits, &[(6, 1, 2), (10, 3, 3), (5, 1, 6)]))),
+        (1, 0) => writes(rd, Value::Offset(rd, immediate)),
+        (1, kind @ (1 | 5)) => {
+            let parts = [(3, 3, 1), (11, 1, 4), (2, 1, 5), (7, 1, 6), (6, 1, 7), (9, 2, 8), (8, 1, 10), (12, 1, 11)];
+            let target = plain.relative(signed(gather(bits, &parts), 12));
+            goes(if kind == 1 { Flow::Call(target) } else { Flow::Jump(target) })
+        }
+        (1, 3) if rd != 2 => writes(rd, Value::Constant(immediate << 12)),
+        (1, 2 | 3) | (2, 0 | 2) => writes(rd, Value::Other),
+        (1, 4) => writes(upper, Value::Other),
+        (1, 6 | 7) => {
+            let offset = gather(bits, &[(3, 2, 1), (10, 2, 3), (2, 1, 5), (5, 2, 6), (12, 1, 8)]);
+            goes(Flow::Branch(plain.relative(signed(offset, 9))))
+        }
+        (2, 4) => match (field(bits, 12, 1) == 1, rd, rs2) {
+            (_, 0, 0) => goes(Flow::Trap),
+            (links, _, 0) => goes(through(rd, 0, links)),
+            (false, ..) => writes(rd, Value::Offset(rs2, 0)),
+            (true, ..) => writes(rd, Value::Sum(rd, rs2)),
+        },
+        _ => plain,
+    }
+}
+
+pub(super) fn disassembler() -> Capstone {
+    let builder = Capstone::new().riscv().mode(ArchMode::RiscV32).extra_mode([ArchExtraMode::RiscVC].into_iter());
+    builder.build().expect("Capstone is built with RISC-V")
+}
+
+pub(super) fn text(capstone: &Capstone, instruction: &Decoded) -> Option<String> {
+    let bytes = &instruction.bits.to_le_bytes()[..instruction.size];
+    let found = capstone.disasm_count(bytes, instruction.address.0, 1).ok()?;
+    let found = found.first().filter(|found| found.len() == instruction.size)?;
+    let (mnemonic, mut operands) = (found.mnemonic()?, found.op_str()?.to_owned());
+    // Capstone ends a direct transfer with its distance, which a reader cannot look up.
+    if let Some(target) = instruction.target().filter(|_| instruction.bits & 0x7f != 0x67) {
+        operands.truncate(operands.rfind(' ').map_or(0, |space| space + 1));
+        operands += &target.to_string();
+    }
+    Some(format!("{mnemonic} {operands}").trim_end().into())
+}
