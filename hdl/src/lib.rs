@@ -80,7 +80,8 @@ pub fn generate_wired(design: &Design, wiring: &Wiring, target: Target) -> Hardw
         library.add(top, block);
         File { name: format!("{top}.v"), text: library.file(&[heading(&description), about].concat()) }
     };
-    let mut files = vec![file("statsmod", &core::Core::new(&description), about_core(&description))];
+    let gated = target == Target::Simulator && design.soc.is_some();
+    let mut files = vec![file("statsmod", &core::Core::new(&description, gated), about_core(&description))];
     let (mut top, mut hookup) = ("statsmod", None);
     let uart = design.uart.map(|uart| format!("The UART runs at {} baud from {} Hz.", uart.baud, design.clock_hz));
     let links: Vec<String> = uart.into_iter().chain(design.ethernet.iter().flat_map(about_ethernet)).collect();
@@ -153,7 +154,9 @@ fn about_core(design: &Description) -> Vec<String> {
         .map(String::from),
     );
     lines.extend(
-        design.flow.then(|| "flow        Calls, returns and traps, as STATSMOD_FLOW_*. Only --inside needs it.".into()),
+        design
+            .flow
+            .then(|| "flow        Calls, returns and traps, as STATSMOD_FLOW_*. --inside and --calls need it.".into()),
     );
     lines
         .extend(design.regions.then(|| "mark        A STATSMOD_MARKER_* for one clock. Tie it to 0 if unused.".into()));

@@ -55,7 +55,7 @@ impl Station {
             apb: Optional::new((bus == Some(SlaveBus::Apb)).then(Apb::default)),
             wb: Optional::new((bus == Some(SlaveBus::Wishbone)).then(Wishbone::default)),
             axi: Optional::new((bus == Some(SlaveBus::Axi4Lite)).then(Axi::default)),
-            profiler: Core::new(&description),
+            profiler: Core::new(&description, false),
             link: Optional::new(linked.then(|| Link::new(design, target, false))),
             console: Optional::new(design.console.map(|console| PassThrough::new(console, design.clock_hz))),
             slave: Optional::new(bus.map(Slave::new)),
@@ -73,6 +73,7 @@ impl Logic for Station {
         self.profiler.events.next = self.events.val();
         self.profiler.flow.next = self.flow.val();
         self.profiler.mark.next = self.mark.val() | self.slave.mark.val();
+        self.profiler.calls_clk.next = false;
         self.profiler.halt.next = self.halt.val();
         self.link.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.link.uart_tx.val();

@@ -1,6 +1,6 @@
 //! What a board says about itself, so that the host needs no design file.
 
-use crate::design::{Intervals, Pool, Table};
+use crate::design::{Calls, Intervals, Pool, Table};
 use crate::{Address, EventId};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -92,6 +92,9 @@ pub struct Description {
     /// The ring for the pool's snapshots, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub intervals: Option<Intervals>,
+    /// The call tree, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls: Option<Calls>,
     /// The CPU, if the design knows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cpu: Option<Processor>,
@@ -164,6 +167,7 @@ impl Description {
             && self.console_ring().is_none_or(u32::is_power_of_two)
             && self.events.iter().any(|event| !self.estimates.contains(event))
             && self.context_bits <= 32
+            && self.calls.is_none_or(|calls| self.table.is_some() && limits::CONTEXTS.contains(&calls.contexts))
             && limits::GROUPS.contains(&self.groups)
             && (self.groups == 1 || self.table.is_some() && self.lanes > 1)
             && self.intervals.is_none_or(|ring| {

@@ -1,6 +1,6 @@
 //! The event names that all CPUs share.
 
-crate::registers::constants! {
+crate::constants! {
     /// The bit of each shared event on a tap that has all sixteen.
     shared "Events" {
         /// Every clock.

@@ -15,7 +15,7 @@ pub const MAX_WORDS: usize = 128;
 /// The size of the board's queue of requests. A request that does not fit is dropped.
 pub const INBOX_BYTES: usize = 2048;
 
-crate::registers::constants! {
+crate::constants! {
     /// The first byte of a request.
     op "Operations" {
         /// Read without the lease.

@@ -34,6 +34,8 @@ pub struct Group {
     pub constants: &'static [Constant],
 }
 
+/// Defines modules of constants, and lists them as data in `GROUPS`.
+#[macro_export]
 macro_rules! constants {
     ($($(#[doc = $group_doc:literal])+ $group:ident $title:literal {
         $($(#[doc = $doc:literal])+ $name:ident = $value:expr;)+
@@ -61,7 +63,6 @@ macro_rules! constants {
         pub const GROUPS: &[$crate::registers::Group] = &[$($group::GROUP),+];
     };
 }
-pub(crate) use constants;
 
 constants! {
     /// Bits 31:28 of an address on the link choose a unit. An address that names nothing reads 0.
@@ -140,6 +141,10 @@ constants! {
         ROTOR = 0xc0_0000;
         /// Write, + 8 x lane + group. The event that the lane counts in that group's turn.
         GROUP_EVENT = 0xd0_0000;
+        /// Read, + node x stride + lane. As TABLE_COUNT, for the nodes of the call tree.
+        CALL_COUNT = 0xe0_0000;
+        /// + a call register.
+        CALLS = 0xf0_0000;
     }
 
     /// Values for COMMAND.
@@ -266,6 +271,43 @@ constants! {
         LAST_GROUP = 0x0;
         /// Write. The group of the rows that TABLE_START sets. Rows are sorted by group and then by address.
         TABLE_GROUP = 0x1;
+    }
+
+    /// Offsets from CALLS, in a design with `[calls]`. Read NODE and ENTRIES only while the core is stopped.
+    call_reg "Call registers" {
+        /// Read. See the call status fields.
+        STATUS = 0x0;
+        /// Write. With 0, as after reset, the call tree reads 0 and CLEAR does not wait for it. After 1, CLEAR.
+        ENABLE = 0x1;
+        /// Read, + node. Bits 33:32 are its kind, bits 31:16 its row of the table, and bits 15:0 its parent, which has
+        /// a lower number. Two nodes may be alike, and are then to be added.
+        NODE = 0x1_0000;
+        /// Read, + node. Bits 47:0 count its entries. Bit 48 says that a return landed in it, and not after a call.
+        ENTRIES = 0x2_0000;
+    }
+
+    /// Fields of the call tree's STATUS.
+    call_status "Call status fields" {
+        /// How many nodes there are.
+        NODES = 0x0_ffff;
+        /// There was no room for a node.
+        FULL = 0x1_0000;
+        /// The stack was deeper than `calls.depth`.
+        DEEP = 0x2_0000;
+        /// A return fitted no frame, or came too soon after a call.
+        LOST = 0x4_0000;
+    }
+
+    /// How a node is reached. The last two have no parent.
+    node_kind "Kinds of node" {
+        /// By a jump, or by running on.
+        JUMP = 0;
+        /// By a call.
+        CALL = 1;
+        /// The count started in it, or returned to it from where it started.
+        START = 2;
+        /// By a trap or an interrupt.
+        TRAP = 3;
     }
 
     /// Bits of the core's `flow` port. The first three come with the last instruction before the jump, as it retires.

@@ -1,5 +1,6 @@
 //! The statistics core: a sample in every clock, and a register port.
 
+mod calls;
 mod crossbar;
 mod pairs;
 mod pick;
@@ -11,17 +12,19 @@ mod table;
 mod totals;
 mod trigger;
 
+pub(crate) use calls::codes;
 pub(crate) use pairs::Pairs;
 pub(crate) use pool::Pool;
 pub(crate) use table::Table;
 
 use crate::primitives::*;
+use calls::Calls;
 use crossbar::Crossbar;
 use recorder::Recorder;
 use regions::Regions;
 use rotor::Rotor;
 use statsmod_spec::Description;
-use statsmod_spec::registers::{self, command, core_reg, status};
+use statsmod_spec::registers::{self, call_reg, command, core_reg, status};
 use totals::Totals;
 use trigger::Trigger;
 
@@ -55,6 +58,9 @@ pub(crate) struct Core {
     /// Counting, or waiting for the trigger.
     pub armed: OutputBit,
     pub bus: RegisterPort,
+    /// A simulator may leave edges of `clk` out of the first while the second is low.
+    pub calls_clk: InputBit,
+    pub calls_awake: OutputBit,
 
     trigger: Trigger,
     /// They keep `flow` and `mark` beside the trigger's sample.
@@ -67,6 +73,9 @@ pub(crate) struct Core {
     table: Optional<Table>,
     pool: Optional<Pool>,
     recorder: Optional<Recorder>,
+    calls: Optional<Calls>,
+    follows_calls: RegBit,
+    retired_bit: Fixed,
 
     /// The sample that the engines see. Time passes in a clock that is `live`, though a region may leave it out.
     has_regions: FixedBit,
@@ -91,6 +100,9 @@ pub(crate) struct Core {
     index: Wire<20>,
     writing: WireBit,
     table_access: WireBit,
+    tree_access: WireBit,
+    /// One of those two has its count.
+    fetched: WireBit,
     started: RegBit,
     done: RegBit,
     read_data: Pipe<64>,
@@ -104,6 +116,7 @@ pub(crate) struct Core {
     sets_recorder: RegBit,
     sets_rotor: RegBit,
     sets_group: RegBit,
+    sets_calls: RegBit,
     snapshot: RegBit,
     /// The single registers are `near`, in the first 16 words.
     near: PipeBit,
@@ -114,12 +127,18 @@ pub(crate) struct Core {
     /// These and the engines' counts are 0 unless they are being read, so an OR makes the answer.
     short: Wire<64>,
     pool_part: Wire<64>,
+    calls_part: Wire<64>,
     elapsed_part: Wire<64>,
     last_pc_part: Wire<64>,
 }
 
 impl Core {
-    pub fn new(design: &Description) -> Self {
+    /// With `gated`, the call tree has a clock of its own.
+    pub fn new(design: &Description, gated: bool) -> Self {
+        let table = design.table.map(|table| Table::new(design, table));
+        let lead = trigger::LATENCY + if design.regions { regions::LATENCY } else { 0 };
+        let calls =
+            design.calls.zip(table.as_ref()).map(|(size, table)| Calls::new(design, size, lead, table.latency()));
         let text = design.to_bytes();
         let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
         let words = text.len().div_ceil(8);
@@ -145,7 +164,13 @@ impl Core {
             sets_group: RegBit::default().only_if(design.groups > 1),
             crossbar: Crossbar::new(design),
             totals: Totals::new(design),
-            table: Optional::new(design.table.map(|table| Table::new(design, table))),
+            table: Optional::new(table),
+            calls_clk: InputBit::default().only_if(gated && calls.is_some()),
+            calls_awake: OutputBit::default().only_if(gated && calls.is_some()),
+            follows_calls: RegBit::default().only_if(calls.is_some()),
+            sets_calls: RegBit::default().only_if(calls.is_some()),
+            retired_bit: Fixed::of(design.event("instructions").map_or(64, |event| event.0)),
+            calls: Optional::new(calls),
             pool: Optional::new(design.pool.map(|pool| Pool::new(design, pool))),
             identity: Fixed::of(registers::IDENTITY),
             description: text.chunks(8).map(word).chain([0]).map(Fixed::of).collect(),
@@ -178,6 +203,9 @@ impl Logic for Core {
         self.writing.next = self.bus.start.val() && self.bus.write.val();
         self.table_access.next =
             self.has_table.val() && self.base.val() == core_reg::TABLE_COUNT && !self.bus.write.val();
+        self.tree_access.next =
+            self.follows_calls.val() && self.base.val() == core_reg::CALL_COUNT && !self.bus.write.val();
+        self.fetched.next = self.table.read_done.val() || self.follows_calls.val() && self.calls.read_done.val();
         self.armed.next = (self.trigger.status.val() & status::ARMED).any();
         self.busy.next = self.trigger.busy.val();
 
@@ -187,7 +215,8 @@ impl Logic for Core {
         self.trigger.events.next = self.events.val();
         self.trigger.halt.next = self.halt.val() || self.regions.finished.val();
         self.trigger.storing.next = self.recorder.storing.val();
-        self.trigger.table_clearing.next = self.table.clearing.val();
+        self.trigger.table_clearing.next =
+            self.table.clearing.val() || self.follows_calls.val() && self.calls.clearing.val();
         self.trigger.write.next = self.sets_trigger.val();
         self.trigger.index.next = self.register.val();
         self.trigger.data.next = self.bus.write_data.val();
@@ -282,10 +311,31 @@ impl Logic for Core {
         self.recorder.data.next = self.bus.write_data.val();
         self.recorder.count.next = self.pool.count.val();
 
+        self.calls_awake.next = self.follows_calls.val();
+        self.calls.clear.next = self.trigger.clear.val();
+        self.calls.pc.next = self.pc.val() >> self.dropped_bits.val();
+        self.calls.retires.next = self.events.val().get_bit(self.retired_bit.val());
+        self.calls.flow.next = self.flow.val();
+        self.calls.live.next = self.live.val();
+        self.calls.counted.next = self.counted.val();
+        self.calls.lanes.next = self.crossbar.lanes.val();
+        self.calls.row.next = self.table.row.val();
+        self.calls.read_count.next = self.bus.start.val() && self.tree_access.val();
+        self.calls.read.next = self.bus.start.val() && self.base.val() == core_reg::CALLS;
+        self.calls.index.next = self.index.val();
+        self.calls_part.next = 0.into();
+        if self.follows_calls.val() {
+            self.calls_part.next = self.calls.value.val();
+        }
+        self.sets_calls.next = self.writing.val() && self.bus.address.val() == core_reg::CALLS + call_reg::ENABLE;
+        if self.sets_calls.val() {
+            self.follows_calls.next = self.bus.write_data.val().get_bit(0);
+        }
+
         self.bus.done.next = self.done.val();
         self.bus.read_data.next = self.read_data.val();
-        self.started.next = self.bus.start.val() && !self.table_access.val();
-        self.done.next = self.started.val() || self.table.read_done.val();
+        self.started.next = self.bus.start.val() && !self.table_access.val() && !self.tree_access.val();
+        self.done.next = self.started.val() || self.fetched.val();
 
         self.sets_trigger.next = self.writing.val() && self.bus.address.val() >> 4 == 0;
         self.sets_lane.next = self.writing.val() && self.bus.address.val() >> 8 << 8 == core_reg::LANE_EVENT;
@@ -330,12 +380,13 @@ impl Logic for Core {
         if self.from_last_pc.val() {
             self.last_pc_part.next = self.trigger.last_pc.val() << self.dropped_bits.val();
         }
-        if self.started.val() || self.table.read_done.val() {
+        if self.started.val() || self.fetched.val() {
             self.read_data.next = self.description[self.text_index.val().index()].val()
                 | self.totals.count.val()
                 | self.short.val()
                 | self.table.count.val()
                 | self.pool_part.val()
+                | self.calls_part.val()
                 | self.regions.value.val()
                 | self.recorder.value.val()
                 | self.elapsed_part.val()

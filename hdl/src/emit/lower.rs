@@ -222,12 +222,13 @@ impl Lowerer<'_> {
         (level.remove(0), entries.first().is_some_and(|net| net.is_bit))
     }
 
-    /// An enum's variant, or a constant from the `spec` crate.
+    /// An enum's variant, or a constant that `constants!` has listed.
     fn constant(&self, path: &str) -> u64 {
         let variant = self.nets.values().find_map(|net| net.variants.iter().position(|variant| variant == path));
         let from_spec = || {
             let (group, name) = path.split_once('$')?;
-            let mut groups = [registers::GROUPS, frame::GROUPS, events::GROUPS].into_iter().flatten();
+            let mut groups =
+                [registers::GROUPS, frame::GROUPS, events::GROUPS, crate::core::codes::GROUPS].into_iter().flatten();
             let constant = groups.find(|known| known.name == group)?.constants.iter().find(|c| c.name == name)?;
             Some(u64::from(constant.value))
         };

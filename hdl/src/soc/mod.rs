@@ -43,6 +43,9 @@ pub(crate) struct Soc {
     monitor: Optional<Monitor>,
     /// A simulator may leave edges of `clk` out of this while the link is idle.
     link_clk: InputBit,
+    /// And out of this while the call tree is not awake.
+    calls_clk: InputBit,
+    calls_awake: OutputBit,
 
     processor: Optional<Socket>,
     memory: Memory,
@@ -81,11 +84,13 @@ impl Soc {
             shortcut: Optional::new(simulated.then(Shortcut::default)),
             monitor: Optional::new(simulated.then(Monitor::default)),
             link_clk: InputBit::default().only_if(simulated),
+            calls_clk: InputBit::default().only_if(simulated && design.calls.is_some()),
+            calls_awake: OutputBit::default().only_if(simulated && design.calls.is_some()),
             processor: Optional::standing_for(Some(processor)),
             memory: Memory::new(words),
             peripherals: Peripherals::default(),
             supervisor: Supervisor::new(size, simulated),
-            profiler: Core::new(&design.description()),
+            profiler: Core::new(&design.description(), simulated),
             link: Link::new(design, target, simulated),
             tap_marks: FixedBit::of(design.cpu.iter().any(|cpu| cpu.kind == design::CpuKind::Vexriscv)),
             wait_states: Fixed::of(size.wait_states),
@@ -157,6 +162,8 @@ impl Logic for Soc {
         } else {
             self.profiler.mark.next = self.peripherals.mark.val();
         }
+        self.profiler.calls_clk.next = self.calls_clk.val();
+        self.calls_awake.next = self.profiler.calls_awake.val();
         self.profiler.halt.next = self.supervisor.ended.val();
 
         // The host's bus.

@@ -154,6 +154,8 @@ pub(crate) struct Tap {
     interrupted: WireBit,
     /// An interrupt is counted at its handler's first instruction, which has yet to come.
     handler_due: RegBit,
+    /// That instruction has owned a clock, in which `flow` showed the interrupt.
+    announced: RegBit,
     /// The last slot was `jmpl` or `rett`.
     jumped: RegBit,
     /// The last slot was their delay slot. If this one is empty, it is the fetch that they wasted.
@@ -257,7 +259,8 @@ impl Logic for Tap {
         self.decoder.retires.next = self.retires.val();
         self.decoder.word.next = self.cpu.instruction.val();
         self.decoder.exception.next = self.cpu.advances.val() && self.cpu.trapping.val() && !self.interrupted.val();
-        self.decoder.interrupt.next = self.traps.val() && self.handler_due.val();
+        self.decoder.interrupt.next = self.handler_due.val() && !self.cpu.annulled.val() && !self.announced.val();
+        self.announced.next = self.handler_due.val() && !self.cpu.annulled.val();
         self.flow.next = self.decoder.flow.val();
 
         // `jmpl` is 0x38 and `rett` 0x39. One in the other's delay slot wastes no fetch of its own.

@@ -1,6 +1,6 @@
 //! Refuses designs that cannot be built, naming the key at fault.
 
-use super::{Design, Uart};
+use super::{Design, Table, Uart};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -20,6 +20,8 @@ pub mod limits {
     pub const POOL_COUNTERS: RangeInclusive<usize> = 1..=256;
     /// Groups of events that take turns.
     pub const GROUPS: RangeInclusive<usize> = 1..=8;
+    /// Nodes of the call tree.
+    pub const CONTEXTS: RangeInclusive<usize> = 4..=8192;
     /// Words in the ring for intervals.
     pub const RING_WORDS: RangeInclusive<usize> = 16..=1 << 16;
 }
@@ -62,6 +64,18 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
         };
         let least = (pool.counters + 2).next_power_of_two().max(*limits::RING_WORDS.start());
         power_of_two("intervals.words", ring.words, least..=*limits::RING_WORDS.end())?;
+    }
+    if let Some(calls) = design.calls {
+        power_of_two("calls.contexts", calls.contexts, limits::CONTEXTS)?;
+        power_of_two("calls.depth", calls.depth, 2..=1024)?;
+        let built = design.description();
+        if design.table.is_none() || !built.flow {
+            return Err(("calls", "needs a table, the event `instructions`, and on a custom CPU `rvfi`".into()));
+        }
+        let least = Table { rows: calls.contexts, bounded_reads: false }.low_bits(built.lanes) + 1;
+        if built.counter_bits < least {
+            return Err(("calls.contexts", format!("needs a core.counter_bits of at least {least}")));
+        }
     }
     if let Some(uart) = design.uart {
         check_baud("uart.baud", uart.baud, design.clock_hz)?;

@@ -41,6 +41,8 @@ pub struct Design {
     pub pool: Option<Pool>,
     /// The recorder of intervals and dumps.
     pub intervals: Option<Intervals>,
+    /// The call tree.
+    pub calls: Option<Calls>,
     /// The serial link. A design with a CPU always has one.
     pub uart: Option<Uart>,
     /// The link over UDP.
@@ -166,6 +168,22 @@ impl Default for Intervals {
     }
 }
 
+/// The `[calls]` section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Calls {
+    /// How many different call paths are told apart.
+    pub contexts: usize,
+    /// How many calls and traps may be nested.
+    pub depth: usize,
+}
+
+impl Default for Calls {
+    fn default() -> Self {
+        Self { contexts: 1024, depth: 64 }
+    }
+}
+
 /// The `[uart]` section.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -268,7 +286,10 @@ impl Design {
         let sees_flow = self.cpu.as_ref().is_none_or(|cpu| cpu.kind != CpuKind::Custom || cpu.rvfi.is_some());
         Description {
             regions: self.core.regions,
-            flow: self.core.regions && sees_flow && events.iter().any(|event| event == "instructions"),
+            calls: self.calls,
+            flow: (self.core.regions || self.calls.is_some())
+                && sees_flow
+                && events.iter().any(|event| event == "instructions"),
             groups: self.core.groups,
             intervals: self.intervals,
             name: self.name.clone(),

@@ -11,7 +11,10 @@ use statsmod_spec::description::Isa;
 use statsmod_spec::registers::{marker, region_mode, region_reg, region_status};
 use stopwatch::Stopwatch;
 
-/// A sample comes out two clocks after it goes in. Only those that are `live` move it on.
+/// Clocks from a sample's way in to its way out.
+pub(super) const LATENCY: usize = 2;
+
+/// Only samples that are `live` move it on.
 #[derive(LogicBlock, Default)]
 pub(super) struct Regions {
     pub clear: InputBit,

@@ -13,10 +13,10 @@ use statsmod_spec::design;
 use statsmod_spec::registers::COUNT_STARVED;
 
 /// Clocks by which `lanes` must follow its `row`.
-pub(super) const LANES_LAG: usize = 3;
+pub(crate) const LANES_LAG: usize = 3;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct Counters {
+pub(crate) struct Counters {
     pub clear: InputBit,
     pub counted: InputBit,
     pub row: Input,

@@ -9,7 +9,7 @@ mod sweeper;
 
 use super::pc_bits;
 use crate::primitives::*;
-use counters::Counters;
+pub(super) use counters::{Counters, LANES_LAG};
 use search::Search;
 use statsmod_spec::{Description, design};
 
@@ -27,6 +27,8 @@ pub(crate) struct Table {
     pub read: InputBit,
     pub index: Input<20>,
     pub start: Input,
+    /// For the call tree: the row of the PC that came [`Table::latency`] clocks ago.
+    pub row: Output,
     pub clearing: OutputBit,
     pub read_done: OutputBit,
     /// 0 without `read_done`.
@@ -46,12 +48,17 @@ impl Table {
             pc: Input::new(key_bits),
             lanes: Input::new(design.lanes),
             start: Input::new(key_bits),
+            row: Output::new(index_bits(size.rows)).only_if(design.calls.is_some()),
             counted_delay: Delay::new(1, search.latency() - 1),
-            lanes_delay: Delay::new(design.lanes, search.latency() - 1 + counters::LANES_LAG),
+            lanes_delay: Delay::new(design.lanes, search.latency() - 1 + LANES_LAG),
             search,
             counters: Counters::new(size, design.lanes, design.counter_bits),
             ..Self::default()
         }
+    }
+
+    pub fn latency(&self) -> usize {
+        self.search.latency()
     }
 }
 
@@ -71,6 +78,7 @@ impl Logic for Table {
         self.counters.lanes.next = self.lanes_delay.late.val();
         self.counters.read.next = self.read.val();
         self.counters.index.next = self.index.val();
+        self.row.next = self.search.row.val();
         self.clearing.next = self.counters.clearing.val();
         self.read_done.next = self.counters.read_done.val();
         self.count.next = self.counters.count.val();

@@ -1,0 +1,49 @@
+//! The codes that the call tree's stages pass on.
+
+statsmod_spec::constants! {
+    /// What one clock does to the stack and to the node.
+    step "Steps" {
+        /// Its row counts. That of a clock between a trap's return and the next instruction does not.
+        ACTIVE = 0x001;
+        /// It starts a frame.
+        ENTER = 0x002;
+        /// That frame has no caller.
+        ROOT = 0x004;
+        /// The frame that it leaves is saved.
+        PUSH = 0x008;
+        /// A frame is restored, for the clocks after this one.
+        POP = 0x010;
+        /// The PUSH or POP is beyond the stack's depth.
+        DEEP = 0x020;
+        /// The POP is a trap's return.
+        RESUME = 0x040;
+        /// A return has landed here, and not after its call.
+        UNWOUND = 0x080;
+        /// With no call or return, the row has changed to a new one.
+        ONWARD = 0x100;
+        /// It has changed to the frame's first.
+        TO_FIRST = 0x200;
+        /// It has changed to the one before.
+        TO_PREVIOUS = 0x400;
+    }
+
+    /// What the next instruction's first clock must do.
+    pending "Pending" {
+        /// Push.
+        CALL = 1;
+        /// Pop.
+        RETURN = 2;
+        /// Push, and start a root.
+        TRAP = 3;
+    }
+
+    /// A place is a node's number above these flags.
+    place "Places" {
+        /// The true node is somewhere under this one.
+        ADRIFT = 1;
+        /// It is under a root for which there was no room.
+        NOWHERE = 2;
+    }
+}
+
+pub(super) const STEP_BITS: usize = 11;
