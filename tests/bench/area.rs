@@ -98,7 +98,9 @@ pub fn run() -> bool {
     std::fs::write(repository("docs/area.svg"), plot(&curves).unwrap()).unwrap();
 
     let (plain, bounded) = (curves[2].points[3].1, table((1024, 16), "bounded_reads = true"));
-    let (one_event, core) = (pairs((16, 1)), Area::of_full_core());
+    let (one_event, core) = (pairs((16, 1)), Area::of_full_core(""));
+    let with_calls = Area::of_full_core("[calls]");
+    println!("core-1024x16 with [calls]: {with_calls:?}");
     println!("Counter per pair, 16 x 1: {one_event:?}\nTable with bounded reads: {bounded:?}\ncore-1024x16: {core:?}");
     [
         ("Counter per pair, 16 x 1, LUTs", one_event.luts, 1067),
@@ -106,6 +108,7 @@ pub fn run() -> bool {
         ("More RAMs for bounded reads", bounded.rams - plain.rams, 16),
         ("core-1024x16, LUTs", core.luts, 1600),
         ("core-1024x16, RAMs", core.rams, 52),
+        ("More LUTs for [calls]", with_calls.luts - core.luts, 1500),
     ]
     .into_iter()
     .fold(true, |met, (what, figure, target)| met & at_most(what, figure.into(), target.into()))

@@ -36,9 +36,9 @@ impl Area {
         area
     }
 
-    /// `bitstreams/core-1024x16.toml`.
-    pub fn of_full_core() -> Self {
-        let design = std::fs::read_to_string(super::repository("bitstreams/core-1024x16.toml")).unwrap();
+    /// `bitstreams/core-1024x16.toml`, with `more` sections.
+    pub fn of_full_core(more: &str) -> Self {
+        let design = std::fs::read_to_string(super::repository("bitstreams/core-1024x16.toml")).unwrap() + more;
         let hardware = statsmod_hdl::generate(&statsmod::Design::parse(&design).unwrap(), statsmod_hdl::Target::Board);
         Self::of(&hardware.files[0].text, hardware.top)
     }

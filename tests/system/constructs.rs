@@ -7,10 +7,10 @@ use statsmod::source::{Cut, Extent};
 use statsmod::{Design, flow};
 use std::collections::BTreeMap;
 
-const COMPRESSED: &str = "--design compressed.toml";
+pub const COMPRESSED: &str = "--design compressed.toml";
 
 /// `program.elf` from loops.c, for the board that `design` names.
-fn loops(design: &str) -> Desk {
+pub fn loops(design: &str) -> Desk {
     let desk = Desk::new();
     let flags: Vec<String> = (design == COMPRESSED).then(|| "-march=rv32imac".into()).into_iter().collect();
     let sources = [("loops.c", &*fixture("loops.c"))];

@@ -68,6 +68,29 @@ fn pprof_and_callgrind_annotate_read_back_every_functions_counts() {
 }
 
 #[test]
+fn the_readers_work_out_our_inclusive_counts_from_the_true_stacks() {
+    let desk = Desk::new();
+    desk.linpack(4);
+    let profile = desk.profile("linpack.elf --calls -o profile.json");
+    assert_eq!(by_pprof(&desk, "loads"), expected(&profile, "loads"));
+    let cumulative = desk.shell("go tool pprof -top -nodefraction=0 -symbolize=none out | awk '{print $4, $6}'");
+    assert_eq!(by_callgrind_annotate(&desk, "loads"), expected(&profile, "loads"));
+    let inclusive = desk.shell(
+        "callgrind_annotate --auto=no --inclusive=yes --threshold=100 --show-percs=no --show=cycles out | tr -d ,",
+    );
+    for row in profile.rows.iter().filter(|row| row.inclusive["cycles"] > 0) {
+        assert!(cumulative.contains(&format!("\n{} {}\n", row.inclusive["cycles"], row.name)), "{cumulative}");
+        assert!(inclusive.contains(&format!("{}  ???:{}\n", row.inclusive["cycles"], row.name)), "{inclusive}");
+    }
+    assert!(export(&desk, "folded").contains("\n_start;main;dgefa;daxpy;__muldf3 "));
+    let daxpy = profile.rows.iter().find(|row| row.name == "dgefa").unwrap().inclusive["stores"];
+    assert!(
+        export(&desk, "flame --rank-by stores")
+            .contains(&format!("<title>dgefa ({} stores", statsmod::report::grouped(daxpy)))
+    );
+}
+
+#[test]
 fn folded_stacks_nest_loops_and_add_up_to_the_total_of_any_event() {
     let desk = Desk::new();
     desk.linpack(4);
@@ -122,6 +145,11 @@ fn hostile_names_stay_text_and_every_format_says_when_it_is_not_exact() {
     assert!(desk.shell("go tool pprof -comments out").contains("NOT EXACT"));
     let folded = ["f(int, char) 1", "say \"hi\" 2", "a；b 3", "=1+1 4", "(7) ends in\u{a0}12 5"];
     assert_eq!(export(&desk, "folded"), folded.map(|line| format!("(not exact);{line}\n")).concat());
+    saved(&desk, "script.json", &[("</title><script>alert(1)</script>", 1)], false);
+    let flame = succeed(&mut desk.statsmod("report script.json --format flame"));
+    assert!(
+        flame.contains("&lt;script&gt;alert(1)") && !flame.contains("<script>alert") && flame.contains("NOT EXACT")
+    );
     let stats = export(&desk, "gem5");
     for (name, count) in rows {
         let line = stats.lines().find(|line| line.contains(&format!("# cycles in {name} (Cycle)"))).unwrap();
@@ -138,6 +166,7 @@ fn a_format_that_the_profile_cannot_fill_gets_the_reason() {
     for (arguments, cause) in [
         ("profile.json --format perfetto", "--interval"),
         ("profile.json --format annotate", "--by line"),
+        ("profile.json --format tree", "--calls"),
         ("profile.json --rank-by loads", "it has cycles"),
         ("overlap.json --format pprof", "rows overlap"),
     ] {

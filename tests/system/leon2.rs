@@ -1,5 +1,6 @@
 //! LEON2's tap and core, fed with a recording of the real CPU and read through the UART's pins.
 
+use crate::calls::{Paths, paths, sparc_paths};
 use crate::rig::{Desk, block_on, fixture, python_tool, repository, row, succeed};
 use statsmod::device::{Bounds, Device, Region};
 use statsmod::flow::{self, Model, SimOptions};
@@ -18,6 +19,7 @@ struct Replay {
     /// A row for each instruction of `jumps`.
     by_instruction: Profile,
     by_block: Profile,
+    with_calls: Profile,
     /// Inside `recurse`, which overflows and underflows the windows.
     inside: Profile,
     /// QEMU's instructions, loads and stores for each address.
@@ -25,6 +27,8 @@ struct Replay {
     /// The program's bytes, from [`START`].
     image: Vec<u8>,
     halt: u64,
+    /// Instructions for each call path, from QEMU's trace.
+    paths: Paths,
 }
 
 static REPLAY: LazyLock<Replay> = LazyLock::new(|| {
@@ -47,13 +51,14 @@ static REPLAY: LazyLock<Replay> = LazyLock::new(|| {
     let clocks = format!("-DCLOCKS={}", trace().len());
     let model = block_on(flow::verilate("replay", &sources, &[&file, &clocks], &|_| {})).unwrap();
     let model = Model { program: model, clocks_per_bit: 25 };
-    let profile = |ranges: &[String], events: Vec<String>, by: By, region: Option<Region>| {
+    let profile = |ranges: &[String], events: Vec<String>, by: By, region: Option<Region>, calls: bool| {
         let functions = program.select(&[], ranges).unwrap();
         let options = run::Options {
             from: Some(program.entry),
             until: Some(halt),
             events,
             region,
+            calls,
             ..run::Options::for_functions(functions)
         };
         block_on(async {
@@ -69,19 +74,25 @@ static REPLAY: LazyLock<Replay> = LazyLock::new(|| {
     qemu.arg(repository("tests/fixtures/qemu_sparc.py")).arg("program.elf");
     let recursion = Region { bounds: Bounds::Inside(program.locate("recurse").unwrap()), skip: 0, times: None };
     Replay {
-        by_function: profile(&[], statsmod_spec::events::leon2_names(), By::Function, None),
-        by_instruction: profile(&words, Vec::new(), By::Function, None),
-        by_block: profile(&[], Vec::new(), By::Block, None),
-        inside: profile(&[], Vec::new(), By::Function, Some(recursion)),
+        by_function: profile(&[], statsmod_spec::events::leon2_names(), By::Function, None, false),
+        by_instruction: profile(&words, Vec::new(), By::Function, None, false),
+        by_block: profile(&[], Vec::new(), By::Block, None, false),
+        with_calls: profile(&[], Vec::new(), By::Function, None, true),
+        inside: profile(&[], Vec::new(), By::Function, Some(recursion), false),
         emulated: serde_json::from_str(&succeed(&mut qemu)).unwrap(),
         image: std::fs::read(desk.path("image")).unwrap(),
         halt: halt.0,
+        paths: sparc_paths(&program, &serde_json::from_str::<Vec<i64>>(&succeed(qemu.arg("--trace"))).unwrap()),
     }
 });
 
 fn generated() -> Desk {
     let desk = Desk::new();
-    succeed(desk.statsmod("generate -o .").arg(repository("bitstreams/leon2.toml")));
+    desk.write(
+        "leon2.toml",
+        std::fs::read_to_string(repository("bitstreams/leon2.toml")).unwrap() + "[calls]\ncontexts = 64",
+    );
+    succeed(&mut desk.statsmod("generate leon2.toml -o ."));
     desk
 }
 
@@ -111,6 +122,12 @@ fn the_recording_is_of_the_program_as_it_is_now() {
     for (pc, word, _) in ran {
         assert_eq!(REPLAY.image[(pc - START) as usize..][..4], word.to_be_bytes(), "at {pc:#x}");
     }
+}
+
+#[test]
+fn call_paths_equal_a_stack_beside_qemu_through_delay_slots_and_window_traps() {
+    assert_eq!(paths(&REPLAY.with_calls), REPLAY.paths);
+    assert!(REPLAY.paths.keys().any(|path| path.ends_with(";overflow") && !path.contains("recurse")));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod attached;
 mod bad_input;
 mod boards;
 mod bus_slaves;
+mod calls;
 mod constructs;
 mod core_pins;
 mod endings;

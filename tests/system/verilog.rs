@@ -18,6 +18,8 @@ fn designs() -> Vec<String> {
         "[core]\nlanes = 2\ngroups = 3\nregions = true\nbus = 'apb'\n[table]\nrows = 8\n[pool]\n[intervals]\nwords = 32",
         "[core]\nevents = ['a']\nregions = true\ncounter_bits = 63\n[pool]\ncounters = 256\n[intervals]",
         "[core]\ncounter_bits = 8\n[pool]\ncounters = 1\n[intervals]\nwords = 16",
+        "[core]\nevents = ['instructions']\n[table]\nrows = 4\n[calls]\ncontexts = 4\ndepth = 2",
+        "[core]\npc_align = 2\n[table]\nrows = 16384\n[calls]\ncontexts = 8192\ndepth = 1024",
     ];
     shipped.map(|path| std::fs::read_to_string(path).unwrap()).chain(corners.map(String::from)).collect()
 }

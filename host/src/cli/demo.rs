@@ -1,12 +1,13 @@
 //! `statsmod demo`.
 
 use crate::board::Board;
-use crate::profile::measure;
+use crate::profile::{Rows, measure};
 use crate::report::Look;
 use crate::terminal::Terminal;
 use anyhow::{Result, ensure};
 use statsmod::flow::Linpack;
 use statsmod::program::Program;
+use statsmod::report::{self, Format};
 use statsmod::run::{MOST_CYCLES, Options};
 use statsmod::{Cycles, files};
 use std::path::PathBuf;
@@ -25,6 +26,9 @@ pub struct Arguments {
     /// Save the program here, to profile it in other ways
     #[arg(long, value_name = "FILE")]
     elf: Option<PathBuf>,
+    /// Where the flame graph goes, if the board follows calls
+    #[arg(long, value_name = "FILE", default_value = "linpack.svg")]
+    flame: PathBuf,
     #[command(flatten)]
     look: Look,
     #[command(flatten)]
@@ -35,7 +39,7 @@ impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
         let linpack = self.order.map_or(DEFAULT, |order| Linpack { order, repeats: 1 });
         let design = self.board.design()?;
-        for output in [&self.output, &self.elf].into_iter().flatten() {
+        for output in [&self.output, &self.elf].into_iter().flatten().chain([&self.flame]) {
             crate::report::refuse_to_overwrite(output, &self.board.design)?;
         }
         terminal.step(&format!("Building Linpack of order {}", linpack.order));
@@ -46,13 +50,17 @@ impl Arguments {
         let max_cycles =
             Cycles(100_000 * u64::from(linpack.repeats) * u64::from(linpack.order + 10).pow(3)).min(MOST_CYCLES);
         let options = Options { max_cycles, ..Options::for_functions(program.functions().to_vec()) };
+        let rows = Rows { calls_if_able: true, ..Rows::default() };
         let profile =
-            measure(terminal, &self.board, &program, &options, &Default::default(), self.output.as_deref(), &self.look)
-                .await?;
+            measure(terminal, &self.board, &program, &options, &rows, self.output.as_deref(), &self.look).await?;
         ensure!(
             profile.origin.exit_status == Some(0),
             "Linpack got the wrong answer; check the CPU and the design's timing"
         );
+        if profile.calls.is_some() {
+            files::write(&self.flame, &report::render(&profile, Format::Flame, Default::default())?)?;
+            terminal.say(&format!("The flame graph is in {}; open it in a browser.", self.flame.display()));
+        }
         Ok(())
     }
 }

@@ -33,6 +33,9 @@ pub struct Arguments {
     /// Count a range of addresses, end excluded. Ranges may overlap
     #[arg(long, value_name = "[NAME=]START..END")]
     range: Vec<String>,
+    /// Also count for each call path
+    #[arg(long)]
+    calls: bool,
     /// Let events that do not fit the lanes take turns in one run, which gives estimates
     #[arg(long)]
     rotate: bool,
@@ -63,11 +66,11 @@ impl Arguments {
             crate::report::refuse_to_overwrite(output, self.input.paths().chain(&self.board.design))?;
         }
         let functions = program.select(&self.functions, &self.range)?;
-        let Self { events, metrics, engine, rotate, attach, .. } = self;
-        let options = Options { events, metrics, engine, rotate, attach, ..Options::for_functions(functions) };
+        let Self { events, metrics, engine, calls, rotate, attach, .. } = self;
+        let options = Options { events, metrics, engine, calls, rotate, attach, ..Options::for_functions(functions) };
         let options = self.when.apply(&program, options)?;
         let built = self.input.paths().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
-        let rows = Rows { by: self.by, source_folders: self.source_dir, built };
+        let rows = Rows { by: self.by, source_folders: self.source_dir, built, calls_if_able: false };
         measure(terminal, &self.board, &program, &options, &rows, self.output.as_deref(), &self.look).await.map(drop)
     }
 }
@@ -75,9 +78,11 @@ impl Arguments {
 /// What a row is, and what is needed to show its source.
 #[derive(Default)]
 pub struct Rows {
-    by: By,
-    source_folders: Vec<PathBuf>,
-    built: Option<SystemTime>,
+    pub by: By,
+    pub source_folders: Vec<PathBuf>,
+    pub built: Option<SystemTime>,
+    /// Follow calls if the board turns out to have that part.
+    pub calls_if_able: bool,
 }
 
 /// Runs, saves and prints. A partial profile is saved and printed too, and is then an error.
@@ -91,7 +96,11 @@ pub async fn measure(
     look: &Look,
 ) -> Result<Profile> {
     output.map(files::check_writable).transpose()?;
-    look.check(options.interval.is_some() || options.obeys_markers(), rows.by != By::Function)?;
+    look.check(
+        options.interval.is_some() || options.obeys_markers(),
+        rows.by != By::Function,
+        options.calls || rows.calls_if_able,
+    )?;
     if board.is_simulated() {
         // A mistake should not cost the time of a build.
         let design = board.design()?;
@@ -100,6 +109,9 @@ pub async fn measure(
         }
     }
     let mut device = board.open(terminal).await?;
+    let with_calls = Options { calls: true, ..options.clone() };
+    let is_able = rows.calls_if_able && source::prepare(device.description(), program, &with_calls, rows.by).is_ok();
+    let options = if is_able { &with_calls } else { options };
     let mut watcher = terminal.watch(program);
     let result = source::profile(
         &mut device,

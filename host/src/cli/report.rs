@@ -13,7 +13,7 @@ pub struct Look {
     /// What to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
-    /// The event to rank by, and the one that a folded stack shows [default: cycles]
+    /// The event to rank by, and the one that a flame graph shows [default: cycles]
     #[arg(long, value_name = "NAME")]
     rank_by: Option<String>,
     /// List functions in which nothing happened
@@ -40,10 +40,11 @@ pub fn layout(width: Option<u16>, to_stdout: bool) -> Layout {
 
 impl Look {
     /// Refuses, before a run, what could not be printed after it.
-    pub fn check(&self, has_time: bool, has_code: bool) -> Result<()> {
+    pub fn check(&self, has_time: bool, has_code: bool, has_calls: bool) -> Result<()> {
         match self.format {
             Format::Perfetto if !has_time => Err(ReportError::NoTime.into()),
             Format::Annotate if !has_code => Err(ReportError::NoCode.into()),
+            Format::Tree | Format::Callers if !has_calls => Err(ReportError::NoCalls.into()),
             Format::Pprof if console::Term::stdout().is_term() => {
                 bail!("pprof's format is binary; send it to a file")
             }
@@ -73,7 +74,7 @@ impl Arguments {
     pub fn run(self) -> Result<()> {
         let bytes = self.look.render(&Profile::read(&self.profile)?, self.output.is_none())?;
         let Some(output) = &self.output else {
-            self.look.check(true, true)?;
+            self.look.check(true, true, true)?;
             return offer(&bytes).map(drop);
         };
         refuse_to_overwrite(output, [&self.profile])?;

@@ -1,5 +1,6 @@
 //! A board whose lease we hold, as typed operations on its core and its SoC.
 
+mod calls;
 mod core;
 mod read_out;
 mod recorder;
@@ -7,6 +8,7 @@ mod region;
 mod soc;
 
 pub use self::core::{Binding, CoreStatus, Stop, Triggers};
+pub use calls::{CallNode, CallReading, Via};
 pub use read_out::{Counters, ReadOut};
 pub use recorder::{Record, Tape};
 pub use region::{Bounds, Region, RegionStatus};
@@ -54,10 +56,8 @@ pub enum DeviceError {
     /// The CPU changes row too often to leave a clock for a read.
     #[error("the table of {0} has no free clock for a read; stop the count first, or set table.bounded_reads")]
     Starved(String),
-    /// Its recorder's count of words is impossible.
-    #[error(
-        "the recorder of {0} contradicts itself; check the design's timing, and that no program writes to the core"
-    )]
+    /// Its recorder or its call tree is in a state that it cannot reach.
+    #[error("the core of {0} contradicts itself; check the design's timing, and that no program writes to the core")]
     Garbled(String),
     /// It never finished clearing.
     #[error("{0} stays busy; check its clock and reset")]

@@ -124,7 +124,13 @@ void trace_bus(const Vtop& soc, FILE* file) {
 
 void tick(Vtop& soc, bool link_too) {
     soc.clk = soc.link_clk = 0;
+#ifdef STATSMOD_CALLS
+    soc.calls_clk = 0;
+#endif
     soc.eval();
+#ifdef STATSMOD_CALLS
+    soc.calls_clk = soc.calls_awake || soc.rst;
+#endif
     soc.clk = 1;
     soc.link_clk = link_too;
     soc.eval();

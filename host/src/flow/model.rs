@@ -124,6 +124,7 @@ impl Model {
         sources.extend(cpu_files.iter().map(|(name, text)| (name.as_str(), text.clone())));
         sources.push(("board.cpp", Self::HARNESS.into()));
         let mut flags = vec!["-DSTATSMOD_FAST_RAM"];
+        flags.extend(design.calls.iter().flat_map(|_| ["-CFLAGS", "-DSTATSMOD_CALLS"]));
         if let Some(ethernet) = design.ethernet {
             sources.push(("phy.h", include_str!("phy.h").into()));
             flags.extend(["-CFLAGS", if ethernet.phy == Phy::Mii { "-DSTATSMOD_MII" } else { "-DSTATSMOD_RGMII" }]);

@@ -1,9 +1,11 @@
 //! A saved profile. Every report is made from one.
 
+mod calls;
 mod metric;
 mod source;
 mod time;
 
+pub use calls::{CallTree, Edge, Node};
 pub use metric::Metric;
 pub use source::{By, Callee, Frame, Instruction, Listing, Loop, Piece, Source};
 pub use time::{Region, Slice, Timeline};
@@ -62,6 +64,12 @@ pub struct Row {
     /// What happened in them.
     #[serde(default, skip_serializing_if = "Counts::is_empty")]
     pub counts: Counts,
+    /// With a call tree, its counts with those of all that it calls.
+    #[serde(default, skip_serializing_if = "Counts::is_empty")]
+    pub inclusive: Counts,
+    /// With a call tree, how often it was called.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls: Option<u64>,
     /// Where a row finer than a function is in the source. The first is its own line, each further
     /// one is the call that was inlined there, and the last names the function that holds the code.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -156,6 +164,9 @@ pub struct Profile {
     pub metrics: Vec<Metric>,
     /// The functions.
     pub rows: Vec<Row>,
+    /// The counts of each call path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls: Option<CallTree>,
     /// The region of interest, if only that was counted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub region: Option<Region>,
@@ -241,7 +252,8 @@ impl Profile {
             self.estimated.iter().map(String::as_str).partition(|event| self.sampling.contains_key(*event));
         let inferred = (!inferred.is_empty()).then(|| format!("{} can only be estimated", inferred.join(" and ")));
         let sampled = (!sampled.is_empty()).then(|| format!("{} took turns and are estimates", sampled.join(", ")));
-        let reasons: Vec<String> = partial.chain(wrapped).chain(inferred).chain(sampled).collect();
+        let doubts = self.calls.iter().flat_map(|tree| &tree.doubts).map(|why| format!("call paths: {why}"));
+        let reasons: Vec<String> = partial.chain(wrapped).chain(inferred).chain(sampled).chain(doubts).collect();
         (!self.exact)
             .then(|| if reasons.is_empty() { "the profile gives no reason".into() } else { reasons.join("; ") })
     }
@@ -266,6 +278,7 @@ impl Profile {
                 return Err(format!("its rows and `other` add up to {sum} {event}, and its total is {total}"));
             }
         }
+        self.calls.iter().try_for_each(|tree| tree.check(self))?;
         self.timeline.iter().filter(|_| self.exact).try_for_each(|timeline| timeline.check(&self.total))
     }
 }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 const SHOWN: usize = 20;
 const NOTE: &str = "`at most` is the whole program's speed-up if the code took no time. `memory bound` is the speed-up if it \
-    took one clock for each load and store. A row holds its inner loops and inlined code, but not what it calls.";
+    took one clock for each load and store. A row holds its inner loops and inlined code, and what it calls only in a profile made with --calls.";
 
 /// Each function, and each loop, with all that is inside it.
 fn candidates(profile: &Profile) -> IndexMap<&str, Counts> {
@@ -16,7 +16,9 @@ fn candidates(profile: &Profile) -> IndexMap<&str, Counts> {
     for family in profile.families() {
         let holder = family[0].frames.last().filter(|_| profile.by() != By::Loop);
         let function = candidates.entry(holder.map_or(&family[0].name, |frame| &frame.function)).or_default();
-        family.iter().for_each(|row| add_counts(function, &row.counts));
+        family
+            .iter()
+            .for_each(|row| add_counts(function, if row.inclusive.is_empty() { &row.counts } else { &row.inclusive }));
         candidates
             .extend(family.iter().filter_map(|row| Some((row.name.as_str(), row.as_loop.as_ref()?.whole.clone()))));
     }

@@ -2,7 +2,7 @@
 
 use super::printable;
 use super::stacks::Sample;
-use crate::profile::{Counts, Profile};
+use crate::profile::{Counts, Profile, add_counts};
 use indexmap::IndexSet;
 
 /// Every name goes by a number, so one that itself starts with a number in brackets is not misread.
@@ -30,10 +30,22 @@ pub(super) fn render(profile: &Profile, samples: &[Sample], lead: &str) -> Strin
     text += &format!("desc: Counts: {}\n", printable(&super::verdict(profile)));
     text += &format!("positions: instr line\nevents: {}\nsummary: {}\n", words.join(" "), costs(&profile.total));
     let (mut files, mut functions) = (Names::default(), Names::default());
-    for Sample { frames, address, counts, .. } in samples {
-        let frame = &frames[0];
+    let mut name = |prefix: &str, sample: &Sample| {
+        let frame = &sample.frames[0];
         let (file, function) = (files.refer(frame.file.as_deref().unwrap_or("???")), functions.refer(&frame.function));
-        text += &format!("\nfl={file}\nfn={function}\n{address} {} {}\n", frame.line.unwrap_or(0), costs(counts));
+        format!("{prefix}fl={file}\n{prefix}fn={function}\n")
+    };
+    let position = |sample: &Sample| format!("{} {}", sample.address, sample.frames[0].line.unwrap_or(0));
+    let mut inclusive: Vec<Counts> = samples.iter().map(|sample| sample.counts.clone()).collect();
+    for (at, sample) in samples.iter().enumerate().rev() {
+        text += &format!("\n{}{} {}\n", name("", sample), position(sample), costs(sample.counts));
+        let Some((caller, calls)) = sample.caller else { continue };
+        let whole = std::mem::take(&mut inclusive[at]);
+        add_counts(&mut inclusive[caller], &whole);
+        // Readers take the cost after `calls=0` for the caller's own.
+        text += &format!("\n{}", name("", &samples[caller]));
+        text += &format!("{}calls={} {}\n", name("c", sample), calls.max(1), position(sample));
+        text += &format!("{} {}\n", position(&samples[caller]), costs(&whole));
     }
     text
 }

@@ -9,6 +9,10 @@ pub(super) fn render(profile: &Profile) -> String {
         .chain(["ranges", "exact"])
         .chain(profile.metrics.iter().map(|metric| metric.name.as_str()))
         .chain(["depth", "entries", "iterations"].into_iter().filter(|_| profile.by() == By::Loop));
+    let inherited = || profile.events.iter().filter(|_| profile.calls.is_some());
+    let heading = (heading.map(String::from))
+        .chain(profile.calls.iter().map(|_| "calls".into()))
+        .chain(inherited().map(|event| format!("inclusive_{event}")));
     let record = |row: &Row| {
         let cell = |value: Option<String>| value.unwrap_or_default();
         let ranges: Vec<String> = row.ranges.iter().map(|(start, end)| format!("{start}..{end}")).collect();
@@ -16,14 +20,17 @@ pub(super) fn render(profile: &Profile) -> String {
         let values = profile.metrics.iter().map(|metric| cell(row.metrics.get(&metric.name).map(f64::to_string)));
         let trips = row.as_loop.as_ref().map_or([None; 3], |it| [Some(it.depth as u64), it.entries, it.iterations]);
         let trips = trips.map(|n| cell(n.map(|n| n.to_string()))).into_iter().filter(|_| profile.by() == By::Loop);
+        let tree =
+            profile.calls.iter().map(|_| row.calls).chain(inherited().map(|event| row.inclusive.get(event).copied()));
+        let tree = tree.map(|n| cell(n.map(|n| n.to_string())));
         let facts = [ranges.join(" "), profile.exact.to_string()];
-        [as_text(&row.name)].into_iter().chain(counts).chain(facts).chain(values).chain(trips).collect()
+        [as_text(&row.name)].into_iter().chain(counts).chain(facts).chain(values).chain(trips).chain(tree).collect()
     };
     let ratios = profile.metrics.iter().filter_map(|metric| Some((metric.name.clone(), metric.sampling_ratio?)));
     let ratios = Row { name: "(sampling ratio)".into(), metrics: ratios.collect(), ..Row::default() };
     let sums = [other_row(profile), Row { name: "(total)".into(), ..total_row(profile) }];
     let rows = profile.rows.iter().chain(&sums).chain((!ratios.metrics.is_empty()).then_some(&ratios));
-    write([heading.map(as_text).collect()].into_iter().chain(rows.map(record)))
+    write([heading.map(|name| as_text(&name)).collect()].into_iter().chain(rows.map(record)))
 }
 
 /// The text of records that all have the same length.

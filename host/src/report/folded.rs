@@ -1,16 +1,17 @@
 //! One line for each stack, as flame graph tools read it.
 
 use super::printable;
-use super::stacks::Sample;
+use super::stacks::{Sample, chain};
 
 pub(super) fn render(samples: &[Sample], event: &str, exact: bool) -> String {
-    let line = |sample: &Sample| {
+    let line = |at: usize| {
+        let mut path: Vec<&str> = chain(samples, at).flat_map(|at| samples[at].path.iter().rev().copied()).collect();
         // The format has no place for a remark, but every viewer shows its root.
-        let root = (!exact).then_some("(not exact)");
-        let path: Vec<String> = root.iter().chain(&sample.path).map(|name| frame(name)).collect();
-        format!("{} {}\n", path.join(";"), sample.counts[event])
+        path.extend((!exact).then_some("(not exact)"));
+        let path: Vec<String> = path.into_iter().rev().map(frame).collect();
+        format!("{} {}\n", path.join(";"), samples[at].counts[event])
     };
-    samples.iter().filter(|sample| sample.counts[event] > 0).map(line).collect()
+    (0..samples.len()).filter(|at| samples[*at].counts[event] > 0).map(line).collect()
 }
 
 /// The format has no escapes, so a character that would change its meaning becomes one that looks the same.

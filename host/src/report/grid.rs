@@ -27,6 +27,11 @@ impl Column {
         Self { align: Alignment::Left, style, ..Self::right(heading, cells) }
     }
 
+    /// Names that are cut to `width`, and may come more than once.
+    pub fn labels(heading: &str, names: impl IntoIterator<Item = String>, width: usize) -> Self {
+        Self::left(heading, Style::new(), names.into_iter().map(|name| shorten(&printable(&name), width.max(12))))
+    }
+
     /// Names that are cut to `width`, and numbered if that makes them equal.
     pub fn names(heading: &str, names: impl IntoIterator<Item = String>, width: usize) -> Self {
         let (mut uses, width) = (HashMap::<String, usize>::new(), width.max(12));

@@ -5,6 +5,7 @@ mod annotate;
 mod callgrind;
 mod csv;
 pub mod diff;
+mod flame;
 mod folded;
 mod gem5;
 mod grid;
@@ -14,6 +15,7 @@ mod pprof;
 mod stacks;
 mod table;
 mod time;
+mod tree;
 
 use crate::profile::{Counts, Metric, Profile, Row};
 
@@ -31,6 +33,12 @@ pub enum Format {
     Annotate,
     /// What is most worth moving into logic.
     Accelerate,
+    /// The call tree, from its roots down.
+    Tree,
+    /// Each function's callers, and theirs.
+    Callers,
+    /// A flame graph, in SVG.
+    Flame,
     /// For pprof. It is binary.
     Pprof,
     /// For KCachegrind and callgrind_annotate.
@@ -55,6 +63,12 @@ pub enum ReportError {
     /// It holds no code.
     #[error("annotating needs the program's code; profile with --by line, loop, block or instruction")]
     NoCode,
+    /// It has no call tree.
+    #[error("this report needs call paths; profile with --calls")]
+    NoCalls,
+    /// The event never happened.
+    #[error("there are no {0} to draw; pick another event with --rank-by")]
+    NothingToDraw(String),
     /// It did not count the event.
     #[error("the profile has no event `{0}`; it has {1}")]
     NoEvent(String, String),
@@ -102,6 +116,9 @@ pub fn render(profile: &Profile, format: Format, layout: Layout) -> Result<Vec<u
         Format::Csv => csv::render(profile),
         Format::Annotate => annotate::render(profile, layout)?,
         Format::Accelerate => accelerate::render(profile, layout)?,
+        Format::Tree => tree::top_down(profile, layout)?,
+        Format::Callers => tree::bottom_up(profile, layout)?,
+        Format::Flame => return flame::render(profile, &samples()?, lead),
         Format::Pprof => return Ok(pprof::render(profile, &samples()?, lead)),
         Format::Callgrind => callgrind::render(profile, &samples()?, lead),
         Format::Folded => folded::render(&samples()?, lead, profile.exact),

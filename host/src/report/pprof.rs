@@ -1,6 +1,6 @@
 //! pprof's gzipped protocol buffer. The messages have only the fields that we fill.
 
-use super::stacks::Sample;
+use super::stacks::{Sample, chain};
 use crate::profile::{Frame, Profile};
 use flate2::{Compression, write::GzEncoder};
 use indexmap::IndexSet;
@@ -113,7 +113,9 @@ pub(super) fn render(profile: &Profile, samples: &[Sample], lead: &str) -> Vec<u
             lines: sample.frames.iter().map(line).collect(),
         });
         let counts = profile.events.iter().map(|event| sample.counts[event]).collect();
-        whole.readings.push(Reading { places: vec![id], counts });
+        whole
+            .readings
+            .push(Reading { places: chain(samples, id as usize - 1).map(|at| at as u64 + 1).collect(), counts });
     }
     whole.routines = (1..).zip(routines).map(|(id, (name, file))| Routine { id, name, file }).collect();
     whole.strings = strings.into_iter().collect();

@@ -3,6 +3,7 @@
 use super::ReportError;
 use crate::profile::{By, Counts, Frame, Profile, Row};
 use statsmod_spec::Address;
+use std::collections::HashMap;
 
 /// Counts that no other sample shares.
 pub(super) struct Sample<'a> {
@@ -12,14 +13,33 @@ pub(super) struct Sample<'a> {
     pub path: Vec<&'a str>,
     pub address: Address,
     pub counts: &'a Counts,
+    /// In a call tree, the position of its caller's sample, and how often that called it.
+    pub caller: Option<(usize, u64)>,
 }
 
-/// They add up to the totals. What had no events is left out.
+/// The positions of sample `at` and of its callers, innermost first.
+pub(super) fn chain(samples: &[Sample], at: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(at), |at| Some(samples[*at].caller?.0))
+}
+
+/// They add up to the totals. A caller comes before what it calls.
 pub(super) fn samples(profile: &Profile) -> Result<Vec<Sample<'_>>, ReportError> {
     if profile.overlapping {
         return Err(ReportError::Overlapping);
     }
     let bare = |name: &str| vec![Frame { function: name.into(), ..Frame::default() }];
+    if let Some(tree) = &profile.calls {
+        let starts = profile.rows.iter().filter_map(|row| Some((&row.name, row.ranges.first()?.0)));
+        let starts: HashMap<_, _> = starts.collect();
+        let samples = tree.nodes.iter().map(|node| Sample {
+            frames: bare(&node.name),
+            path: vec![&node.name],
+            address: starts.get(&node.name).copied().unwrap_or_default(),
+            counts: &node.counts,
+            caller: node.parent.map(|parent| (parent, node.calls)),
+        });
+        return Ok(samples.collect());
+    }
     let mut samples = Vec::new();
     // The function and the loops around the row.
     let mut nest: Vec<&str> = Vec::new();
@@ -35,6 +55,7 @@ pub(super) fn samples(profile: &Profile) -> Result<Vec<Sample<'_>>, ReportError>
             path: nest.clone(),
             address: ranges.first().map(|range| range.0).unwrap_or_default(),
             counts,
+            caller: None,
         });
     }
     samples.push(Sample {
@@ -42,6 +63,7 @@ pub(super) fn samples(profile: &Profile) -> Result<Vec<Sample<'_>>, ReportError>
         path: vec!["(other)"],
         address: Address(0),
         counts: &profile.other,
+        caller: None,
     });
     samples.retain(|sample| sample.counts.values().any(|count| *count > 0));
     Ok(samples)

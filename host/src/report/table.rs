@@ -73,6 +73,13 @@ fn columns(profile: &Profile, lead: &str, lines: &[&Row], bar_width: usize) -> V
         Column::left("", Style::new().cyan(), bars),
     ];
     columns.extend((profile.by() == By::Loop).then(|| loop_columns(lead, lines)).into_iter().flatten());
+    if profile.calls.is_some() {
+        let cells = |cell: &dyn Fn(&Row) -> Option<u64>| {
+            lines.iter().map(|row| cell(row).map(grouped).unwrap_or_default()).collect::<Vec<_>>()
+        };
+        columns.push(Column::right("inclusive", cells(&|row| row.inclusive.get(lead).copied())));
+        columns.push(Column::right("calls", cells(&|row| row.calls)));
+    }
     let mut others: Vec<&String> = profile.events.iter().filter(|event| *event != lead).collect();
     // `cache_stalls` stands where `icache_stalls` would.
     others.sort_by_key(|event| {

@@ -1,5 +1,6 @@
 //! The runs that make up one profile, and the order in which they come.
 
+use super::calls::Forest;
 use super::pass::{Outcome, Runner, Task};
 use super::recording::{self, Recorded, Recording};
 use super::tally::Tally;
@@ -84,7 +85,9 @@ impl<'a> Job<'a> {
         let inexact = |event: &&String| self.board.estimates.contains(event) || profile.sampling.contains_key(*event);
         profile.estimated = profile.events.iter().filter(inexact).cloned().collect();
         profile.partial = failure.as_ref().and_then(|failure| Some(failure.to_string().split("; ").next()?.into()));
-        profile.exact = failure.is_none() && profile.overflowed.is_empty() && profile.estimated.is_empty();
+        let whole_tree = profile.calls.iter().all(|tree| tree.doubts.is_empty());
+        profile.exact =
+            failure.is_none() && whole_tree && profile.overflowed.is_empty() && profile.estimated.is_empty();
         (profile.format, profile.passes) = (FORMAT, self.runs);
         match failure {
             Some(failure) => Err(RunError::Partial(failure, Box::new(profile))),
@@ -98,6 +101,7 @@ impl<'a> Job<'a> {
         let program = self.runner.program;
         let (mut tally, earlier) = (Tally::new(board, plan, &self.events), self.runs);
         let (mut first, mut failure, mut exit_status) = (None::<Outcome>, None, None);
+        let mut forest = Forest::new(board, plan, &options.functions);
         for pass in &plan.passes {
             (self.runner.observe)(Progress::Pass { number: self.runs + 1, of: earlier + plan.passes.len() });
             let recording = recording.filter(|_| first.is_none());
@@ -118,6 +122,7 @@ impl<'a> Job<'a> {
             if !plan.rotates() {
                 tally.add(pass, &outcome)?;
             }
+            outcome.tree.iter().try_for_each(|tree| forest.add(pass, tree, self.runs))?;
             (failure, exit_status) = (verdict.failure, verdict.exit_status);
             first.get_or_insert(outcome);
             if failure.is_some() {
@@ -134,6 +139,9 @@ impl<'a> Job<'a> {
         };
         profile.origin = self.origin(exit_status);
         profile.overlapping = plan.overlaps();
+        if options.calls {
+            forest.add_to(&mut profile, program);
+        }
         profile.region = region.map(|region| super::region::figures(region, &first.region, program));
         if !plan.rotates() {
             choice.add_metrics_to(&mut profile);
@@ -145,7 +153,10 @@ impl<'a> Job<'a> {
     async fn record(&mut self, recording: &Recording) -> Result<Option<Recorded>, RunError> {
         (self.runner.observe)(Progress::Pass { number: self.runs + 1, of: self.runs + 1 });
         let pass = Pass { lanes: self.plan.passes[0].lanes.clone(), group: 0..0, setup: Setup::Pool(Vec::new()) };
-        let outcome = self.runner.run(&self.plan, &pass, self.task(self.options.region, Some(recording))).await?;
+        let outcome = self
+            .runner
+            .run(&self.plan, &pass, Task { calls: false, ..self.task(self.options.region, Some(recording)) })
+            .await?;
         self.runs += 1;
         Ok(outcome.filter(|outcome| outcome.status.stop.is_some()).and_then(|outcome| outcome.recorded))
     }
@@ -176,6 +187,7 @@ impl<'a> Job<'a> {
             triggers: Triggers { from, until, limit, context },
             region,
             recording,
+            calls: self.options.calls,
             loads: self.options.reruns_on(&self.board),
             relays_console: self.runs == 0,
         }

@@ -1,5 +1,6 @@
 //! Profiles a program on a device: plans the passes, runs them, and checks that they agree.
 
+mod calls;
 mod ending;
 mod job;
 mod live;

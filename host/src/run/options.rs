@@ -39,6 +39,8 @@ pub struct Options {
     pub interval: Option<NonZeroU32>,
     /// The rows that intervals and dumps follow. Empty means the hottest.
     pub follow: Vec<Function>,
+    /// Also count for each call path.
+    pub calls: bool,
     /// Let events that do not fit the lanes take turns in one run, which gives estimates.
     pub rotate: bool,
     /// Leave the reference SoC's program running as it is, as on a board with no loader.
@@ -61,6 +63,7 @@ impl Options {
             region: None,
             interval: None,
             follow: Vec::new(),
+            calls: false,
             rotate: false,
             attach: false,
         }
@@ -112,6 +115,12 @@ impl Options {
         if self.region.is_some_and(|region| matches!(region.bounds, Bounds::Inside(_))) && !board.flow {
             return lacks("does not see calls and returns; give its CPU `rvfi`, or use --from, --until and --every");
         }
+        if self.calls && board.calls.is_none() {
+            return lacks("does not follow calls; add [calls] to it");
+        }
+        if self.calls && (engine == Engine::Pool || self.rotate) {
+            return Err("--calls needs the table, and events that do not take turns".into());
+        }
         if self.interval.is_some() && board.intervals.is_none() {
             return lacks("records no intervals; add [intervals] and [pool] to it");
         }
@@ -137,12 +146,16 @@ pub fn prepare(
     let choice = metrics::choose(board, &options.events, &options.metrics)?;
     recording::check_follow(board, options).map_err(RunError::Impossible)?;
     let rows: Vec<_> = options.functions.iter().map(|function| function.range.clone()).collect();
-    let must_rotate = !options.reruns_on(board) && board.groups > 1 && engine == Engine::Table;
+    let must_rotate = !options.reruns_on(board) && board.groups > 1 && engine == Engine::Table && !options.calls;
     if choice.events.len() > board.lanes && (options.rotate || must_rotate) {
         let plan = rotation::plan(board, engine, &rows, &choice).map_err(RunError::Impossible)?;
         return Ok((engine, choice.events, plan));
     }
     let plan = Plan::new(board, engine, &rows, &choice.events);
+    if options.calls && (plan.overlaps() || plan.passes.iter().any(|pass| pass.group.len() < plan.pieces.len())) {
+        let why = "--calls needs rows that do not overlap and fit the table at once; pick some with --functions, or raise table.rows";
+        return Err(RunError::Impossible(why.into()));
+    }
     if !options.reruns_on(board) && plan.passes.len() > 1 {
         return Err(RunError::Impossible(format!(
             "this needs {} passes, and a board with no loader cannot run the program again; pick fewer with --functions or --events",

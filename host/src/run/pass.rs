@@ -3,7 +3,8 @@
 use super::recording::{MOST_RECORDS, Recorded, Recording};
 use super::{Progress, scrub};
 use crate::device::{
-    CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, SocStatus, Tape, Triggers,
+    CallReading, CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, SocStatus, Tape,
+    Triggers,
 };
 use crate::plan::{Pass, Plan, Setup};
 use crate::program::Program;
@@ -20,6 +21,7 @@ pub(super) struct Task<'a> {
     pub triggers: Triggers,
     pub region: Option<Region>,
     pub recording: Option<&'a Recording>,
+    pub calls: bool,
     /// Load the program and start it. Otherwise it is running already.
     pub loads: bool,
     pub relays_console: bool,
@@ -34,6 +36,7 @@ pub(super) struct Outcome {
     /// As [`ReadOut::counts`].
     pub counts: Vec<u64>,
     pub recorded: Option<Recorded>,
+    pub tree: Option<CallReading>,
 }
 
 impl Outcome {
@@ -55,6 +58,7 @@ impl Runner<'_> {
         if task.loads {
             scrub::load(self.device, self.program).await?;
         }
+        self.device.follow_calls(task.calls).await?;
         let counters = self.set_up(plan, pass).await?;
         if let Some(region) = task.region {
             self.device.set_region(region).await?;
@@ -82,10 +86,11 @@ impl Runner<'_> {
             recorded = Some(Recorded { records, last, missed: missed + surplus });
         }
         let ReadOut { status, soc, region, totals, counts } = self.device.read_out(counters).await?;
+        let tree = if task.calls { Some(self.device.call_tree().await?) } else { None };
         if task.loads {
             self.device.hold().await?;
         }
-        Ok(Some(Outcome { status, soc, region, totals, counts, recorded }))
+        Ok(Some(Outcome { status, soc, region, totals, counts, recorded, tree }))
     }
 
     async fn set_up(&mut self, plan: &Plan, pass: &Pass) -> Result<Counters, DeviceError> {

@@ -143,7 +143,8 @@ mod tests {
                 last_pc: Address(0),
             };
             let (totals, counts) = (vec![total], vec![inside, outside]);
-            let outcome = Outcome { status, soc: None, region: Default::default(), totals, counts, recorded: None };
+            let outcome =
+                Outcome { status, soc: None, region: Default::default(), totals, counts, recorded: None, tree: None };
             tally.add(&plan.passes[piece], &outcome)?;
         }
         tally.into_profile(&functions)

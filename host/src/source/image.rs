@@ -68,7 +68,7 @@ impl<'a> Image<'a> {
 
 /// Whether control can pass the last instruction. A compiler ends a function with a call only if
 /// that call never returns.
-fn runs_on(code: &[Decoded]) -> bool {
+pub(super) fn runs_on(code: &[Decoded]) -> bool {
     let last = match code {
         [.., transfer, _] if transfer.slot != Slot::Never => transfer,
         [.., last] => last,

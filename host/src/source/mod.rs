@@ -10,12 +10,14 @@ mod cut;
 mod debug;
 mod graph;
 mod image;
+mod jumps;
 mod loops;
 mod tables;
 mod text;
 mod trips;
 
 pub use cut::Cut;
+pub(crate) use jumps::Jumps;
 pub use text::attach_text;
 pub use trips::Extent;
 
@@ -94,8 +96,9 @@ pub fn prepare(board: &Description, program: &Program, options: &Options, by: By
     if by == By::Function {
         return Ok(None);
     }
-    if !options.follow.is_empty() || options.interval.is_some() || plan.rotates() {
-        let why = "intervals, --follow and events that take turns work only with --by function; leave them out";
+    if !options.follow.is_empty() || options.interval.is_some() || options.calls || plan.rotates() {
+        let why =
+            "--calls, intervals, --follow and events that take turns work only with --by function; leave them out";
         return Err(RunError::Impossible(why.into()));
     }
     if plan.overlaps() {

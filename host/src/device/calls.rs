@@ -1,0 +1,94 @@
+//! The call tree's registers.
+
+use super::{Device, DeviceError};
+use statsmod_spec::registers::{COUNT_STARVED, call_reg, call_status, core_reg, node_kind, unit};
+
+const REGISTERS: u32 = unit::CORE + core_reg::CALLS;
+
+/// How a node is reached. A parent is an earlier node's position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Via {
+    /// The count started in it, or returned to it from where it started.
+    Start,
+    /// A trap or an interrupt.
+    Trap,
+    /// A call from this parent.
+    Call(usize),
+    /// A jump from this parent.
+    Jump(usize),
+}
+
+/// One row of the table under one call path. Two nodes may be alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallNode {
+    /// How it is reached.
+    pub via: Via,
+    /// Its row of the table.
+    pub row: usize,
+    /// How often it was entered in a clock that was counted.
+    pub entries: u64,
+    /// A return landed in it, and not after a call.
+    pub unwound: bool,
+}
+
+/// The call tree of a core that has stopped.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CallReading {
+    /// In the order in which they were first reached.
+    pub nodes: Vec<CallNode>,
+    /// By node and lane.
+    pub counts: Vec<Vec<u64>>,
+    /// There was no room for a node.
+    pub full: bool,
+    /// The stack was too deep.
+    pub deep: bool,
+    /// A return fitted no frame.
+    pub lost: bool,
+}
+
+impl Device {
+    /// Switches the call tree on or off, if there is one. [`Device::clear`] must follow.
+    pub async fn follow_calls(&mut self, on: bool) -> Result<(), DeviceError> {
+        if self.description.calls.is_some() {
+            self.session.write(&[(REGISTERS + call_reg::ENABLE, &[on.into()])]).await?;
+        }
+        Ok(())
+    }
+
+    /// Reads the call tree of a core that has [stopped](Device::stop).
+    pub async fn call_tree(&mut self) -> Result<CallReading, DeviceError> {
+        let (board, name) = (self.description.clone(), self.name().to_owned());
+        let status = self.session.read(&[(REGISTERS + call_reg::STATUS, 1)]).await?[0] as u32;
+        let count = (status & call_status::NODES) as usize;
+        let spans = [
+            (unit::CORE + core_reg::CALL_COUNT, count * board.stride()),
+            (REGISTERS + call_reg::NODE, count),
+            (REGISTERS + call_reg::ENTRIES, count),
+        ];
+        let words = self.session.read(&spans).await?;
+        let (counts, rest) = words.split_at(count * board.stride());
+        if counts.iter().any(|count| count & COUNT_STARVED != 0) {
+            return Err(DeviceError::Starved(name));
+        }
+        let node = |(at, (record, entries)): (usize, (&u64, &u64))| {
+            let (row, parent) = (usize::from((record >> 16) as u16), usize::from(*record as u16));
+            let via = match (record >> 32) as u32 {
+                node_kind::START => Via::Start,
+                node_kind::TRAP => Via::Trap,
+                node_kind::CALL if parent < at => Via::Call(parent),
+                node_kind::JUMP if parent < at => Via::Jump(parent),
+                _ => return None,
+            };
+            let node = CallNode { via, row, entries: entries & ((1 << 48) - 1), unwound: entries >> 48 != 0 };
+            (row < board.table?.rows).then_some(node)
+        };
+        let nodes = rest[..count].iter().zip(&rest[count..]).enumerate().map(node).collect::<Option<_>>();
+        Ok(CallReading {
+            nodes: nodes.ok_or(DeviceError::Garbled(name))?,
+            counts: counts.chunks(board.stride()).map(|row| row[..board.lanes].into()).collect(),
+            full: status & call_status::FULL != 0,
+            deep: status & call_status::DEEP != 0,
+            lost: status & call_status::LOST != 0,
+        })
+    }
+}

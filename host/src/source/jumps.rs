@@ -1,0 +1,35 @@
+//! Where a function's code can go without a call or a return.
+
+use super::code::{self, Flow};
+use super::image::runs_on;
+use crate::program::Program;
+use statsmod_spec::Address;
+use std::ops::Range;
+
+pub(crate) struct Jumps {
+    targets: Vec<Address>,
+    /// It has a jump through a register, which may go anywhere.
+    pub indirect: bool,
+}
+
+impl Jumps {
+    /// Gives `None` if the program does not hold the code of `range`.
+    pub fn of(program: &Program, range: &Range<Address>, pc_align: u64) -> Option<Self> {
+        let compressed = pc_align < 4 && (program.instruction_align < 4 || program.debug_elf().is_none());
+        let code = code::decode(program.isa, compressed, range.start, program.code_at(range.clone())?);
+        // A function's size may leave out its last delay slot, and a call may be its last instruction.
+        let ends_open = runs_on(&code)
+            || code.last()?.slot != code::Slot::Never
+            || code.iter().rev().take(2).any(|last| last.calls());
+        // The core takes a SPARC call for a tail call if its slot sets the link register.
+        let direct = code.iter().filter_map(|instruction| instruction.target());
+        Some(Self {
+            targets: direct.chain(ends_open.then_some(range.end)).collect(),
+            indirect: code.iter().any(|instruction| matches!(instruction.flow, Flow::Indirect { links: false, .. })),
+        })
+    }
+
+    pub fn reach(&self, range: &Range<Address>) -> bool {
+        self.targets.iter().any(|target| range.contains(target))
+    }
+}
