@@ -42,6 +42,8 @@
 #define STATSMOD_CORE_REG_RECORDS 0xb00000 /* Read, + word, modulo the ring's size. A record is the clock of the last reset marker, the clock of the cut, and the pool's first counters. */
 #define STATSMOD_CORE_REG_ROTOR 0xc00000 /* + a rotor register. */
 #define STATSMOD_CORE_REG_GROUP_EVENT 0xd00000 /* Write, + 8 x lane + group. The event that the lane counts in that group's turn. */
+#define STATSMOD_CORE_REG_CALL_COUNT 0xe00000 /* Read, + node x stride + lane. As TABLE_COUNT, for the nodes of the call tree. */
+#define STATSMOD_CORE_REG_CALLS 0xf00000 /* + a call register. */
 
 /* Core commands. Values for COMMAND. */
 #define STATSMOD_COMMAND_CLEAR 0x1 /* Stop, and zero every count, ELAPSED and OVERFLOW. Ranges and bindings stay. Wait for BUSY to fall. */
@@ -105,6 +107,25 @@
 /* Rotor registers. Offsets from ROTOR, in a design with `core.groups` above 1. CLEAR resets them. */
 #define STATSMOD_ROTOR_REG_LAST_GROUP 0x0 /* Write. Groups 0 to this one take turns. Group 0 goes first, with the events of LANE_EVENT. */
 #define STATSMOD_ROTOR_REG_TABLE_GROUP 0x1 /* Write. The group of the rows that TABLE_START sets. Rows are sorted by group and then by address. */
+
+/* Call registers. Offsets from CALLS, in a design with `[calls]`. Read NODE and ENTRIES only while the core is stopped. */
+#define STATSMOD_CALL_REG_STATUS 0x0 /* Read. See the call status fields. */
+#define STATSMOD_CALL_REG_ENABLE 0x1 /* Write. With 0, as after reset, the call tree reads 0 and CLEAR does not wait for it. After 1, CLEAR. */
+#define STATSMOD_CALL_REG_NODE 0x10000 /* Read, + node. Bits 33:32 are its kind, bits 31:16 its row of the table, and bits 15:0 its parent, which has a lower number. Two nodes may be alike, and are then to be added. */
+#define STATSMOD_CALL_REG_ENTRIES 0x20000 /* Read, + node. Bits 47:0 count its entries. Bit 48 says that a return landed in it, and not after a call. */
+#define STATSMOD_CALL_REG_PART 0x30000 /* Write, + row, after ENABLE. 1 if the row is only a part of a function, so that a jump from it to the row that it came from is no call. */
+
+/* Call status fields. Fields of the call tree's STATUS. */
+#define STATSMOD_CALL_STATUS_NODES 0xffff /* How many nodes there are. */
+#define STATSMOD_CALL_STATUS_FULL 0x10000 /* There was no room for a node. */
+#define STATSMOD_CALL_STATUS_DEEP 0x20000 /* The stack was deeper than `calls.depth`. */
+#define STATSMOD_CALL_STATUS_LOST 0x40000 /* A return fitted no frame, or came too soon after a call. */
+
+/* Kinds of node. How a node is reached. The last two have no parent. */
+#define STATSMOD_NODE_KIND_JUMP 0x0 /* By a jump, or by running on. */
+#define STATSMOD_NODE_KIND_CALL 0x1 /* By a call. */
+#define STATSMOD_NODE_KIND_START 0x2 /* The count started in it, or returned to it from where it started. */
+#define STATSMOD_NODE_KIND_TRAP 0x3 /* By a trap or an interrupt. */
 
 /* Flow bits. Bits of the core's `flow` port. The first three come with the last instruction before the jump, as it retires. */
 #define STATSMOD_FLOW_CALL 0x1 /* A call. */

@@ -284,6 +284,9 @@ constants! {
         NODE = 0x1_0000;
         /// Read, + node. Bits 47:0 count its entries. Bit 48 says that a return landed in it, and not after a call.
         ENTRIES = 0x2_0000;
+        /// Write, + row, after ENABLE. 1 if the row is only a part of a function, so that a jump from it to the row
+        /// that it came from is no call.
+        PART = 0x3_0000;
     }
 
     /// Fields of the call tree's STATUS.

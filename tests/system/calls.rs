@@ -31,11 +31,12 @@ struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// Going back to a function that the frame has been through closes a loop.
+    /// Leaving a cold part for its function is no call.
     fn visit(&mut self, function: &'a str) {
-        match self.functions.iter().position(|known| *known == function) {
-            Some(at) => self.functions.truncate(at + 1),
-            None => self.functions.push(function),
+        match self.functions.last() {
+            Some(last) if *last == function => {}
+            Some(last) if last.strip_suffix(".cold") == Some(function) => drop(self.functions.pop()),
+            _ => self.functions.push(function),
         }
     }
 }
@@ -160,10 +161,28 @@ fn tail_calls_cold_parts_millicode_and_recursion_equal_the_emulator() {
     expected.retain(|path, _| !path.ends_with(";halt"));
     assert_eq!(paths(&profile), expected);
     let of = |name: &str| profile.rows.iter().find(|row| row.name == name).unwrap();
-    let calls =
-        ["recurse", "loop_at_entry", "has_cold_path", "has_cold_path.cold", "pong"].map(|name| of(name).calls.unwrap());
-    assert_eq!(calls, [13, 1, 2, 0, 5]);
+    let calls = ["recurse", "loop_at_entry", "has_cold_path", "has_cold_path.cold", "ping", "pong"]
+        .map(|name| of(name).calls.unwrap());
+    assert_eq!(calls, [13, 1, 2, 0, 6, 5]);
     assert_eq!(of("recurse").inclusive, of("recurse").counts);
+}
+
+#[test]
+fn a_tail_call_back_to_a_caller_is_a_call_whichever_functions_have_rows() {
+    let desk = Desk::new();
+    let source = "#define APART __attribute__((noipa, no_reorder))\nvolatile int sink;\nvoid dispatch(int);\n\
+        APART void work(int n) { while (n--) sink++; }\nvoid (*volatile next)(int);\n\
+        APART void handler(int n) { next = work; dispatch(n); }\nAPART void dispatch(int n) { next(n); }\n\
+        APART void pong(int n);\nAPART void ping(int n) { sink++; if (n) pong(n - 1); }\n\
+        APART void pong(int n) { sink++; ping(n); }\n\
+        int main(void) { next = handler; dispatch(100); ping(300); return 0; }";
+    desk.compile("main.c", source);
+    assert_eq!(paths(&desk.profile("program.elf --calls")), emulated(&desk, "program.elf"));
+    let inside = desk.profile("program.elf --inside handler").total;
+    for flags in ["", "--functions handler"] {
+        let profile = desk.profile(&format!("program.elf --calls {flags}"));
+        assert_eq!(profile.rows.iter().find(|row| row.name == "handler").unwrap().inclusive, inside);
+    }
 }
 
 #[test]

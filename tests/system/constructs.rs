@@ -124,6 +124,13 @@ fn loops_nest_and_have_the_trips_that_their_source_says() {
 }
 
 #[test]
+fn whole_calls_of_a_function_keep_their_trips() {
+    let profile = loops("").profile("program.elf --by loop --inside nested --skip 1");
+    let inner = profile.rows.iter().find(|row| row.name == "loop nested loops.c:15").unwrap().as_loop.as_ref().unwrap();
+    assert_eq!((inner.entries, inner.iterations), (Some(3), Some(3 * 5)));
+}
+
+#[test]
 fn a_trip_count_is_the_emulators_or_is_left_out_wherever_the_count_stops() {
     let desk = Desk::new();
     desk.linpack(6);

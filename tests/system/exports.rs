@@ -202,6 +202,9 @@ total    6,056  6,119     +63   +1.04%
         assert_eq!(desk.run(&format!("diff {flags}")).status.code(), Some(status), "{flags}");
     }
     assert!(succeed(&mut desk.statsmod("diff a.json b.json --format csv")).contains("gone,cycles,40,,-40,true\n"));
+    let region = r#"{"region":{"name":"inside f","count":1,"cycles":9,"min":9,"mean":9,"max":9,"unfinished":0},"#;
+    desk.write("region.json", desk.read("a.json").replacen('{', region, 1));
+    assert!(desk.error("diff a.json region.json").contains("the other by function inside f"));
     saved(&desk, "partial.json", &[("same", 10)], false);
     assert!(desk.error("diff a.json partial.json --threshold 50").contains("needs exact counts"));
 }

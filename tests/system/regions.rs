@@ -112,6 +112,9 @@ fn markers_start_stop_reset_and_dump_as_gem5s_do() {
         assert_eq!(profile.dumps[1].rows["load"]["loads"], 170);
         assert_eq!((profile.exact, profile.total["loads"], row(&profile, "load")["loads"]), (true, 130, 130));
     }
+    // What ran before the last reset is followed too.
+    desk.compile("late.c", &fixture("markers.c").replace("load(60);", "").replace("load(70);", ""));
+    assert_eq!(desk.profile("program.elf --markers --events loads").dumps[0].rows["load"]["loads"], 100);
     assert!(text(&desk.run("profile program.elf").stderr).contains("only --markers obeys"));
 }
 

@@ -117,6 +117,7 @@ pub(crate) struct Core {
     sets_rotor: RegBit,
     sets_group: RegBit,
     sets_calls: RegBit,
+    sets_part: RegBit,
     snapshot: RegBit,
     /// The single registers are `near`, in the first 16 words.
     near: PipeBit,
@@ -169,6 +170,7 @@ impl Core {
             calls_awake: OutputBit::default().only_if(gated && calls.is_some()),
             follows_calls: RegBit::default().only_if(calls.is_some()),
             sets_calls: RegBit::default().only_if(calls.is_some()),
+            sets_part: RegBit::default().only_if(calls.is_some()),
             retired_bit: Fixed::of(design.event("instructions").map_or(64, |event| event.0)),
             calls: Optional::new(calls),
             pool: Optional::new(design.pool.map(|pool| Pool::new(design, pool))),
@@ -323,6 +325,10 @@ impl Logic for Core {
         self.calls.read_count.next = self.bus.start.val() && self.tree_access.val();
         self.calls.read.next = self.bus.start.val() && self.base.val() == core_reg::CALLS;
         self.calls.index.next = self.index.val();
+        self.calls.write_part.next = self.sets_part.val();
+        self.calls.is_part.next = self.bus.write_data.val().get_bit(0);
+        self.sets_part.next =
+            self.writing.val() && self.bus.address.val() >> 16 << 16 == core_reg::CALLS + call_reg::PART;
         self.calls_part.next = 0.into();
         if self.follows_calls.val() {
             self.calls_part.next = self.calls.value.val();

@@ -55,6 +55,12 @@ impl Device {
         Ok(())
     }
 
+    /// Says which of the table's rows, from `first` on, are only parts of functions. The tree must be on.
+    pub async fn set_parts(&mut self, first: usize, parts: &[bool]) -> Result<(), DeviceError> {
+        let words: Vec<u32> = parts.iter().map(|part| (*part).into()).collect();
+        Ok(self.session.write(&[(REGISTERS + call_reg::PART + first as u32, &words)]).await?)
+    }
+
     /// Reads the call tree of a core that has [stopped](Device::stop).
     pub async fn call_tree(&mut self) -> Result<CallReading, DeviceError> {
         let (board, name) = (self.description.clone(), self.name().to_owned());

@@ -14,8 +14,8 @@ pub enum DiffError {
     /// One of them lacks the event.
     #[error("the {0} profile did not count `{1}`; pick an event of both with --events")]
     NoEvent(&'static str, String),
-    /// Their rows are of different kinds.
-    #[error("one profile is by {0} and the other by {1}; profile both in the same way")]
+    /// Their rows are of different kinds, or they count different stretches of the program.
+    #[error("one profile is {0} and the other {1}; profile both in the same way")]
     Rows(String, String),
 }
 
@@ -86,11 +86,18 @@ fn keyed(profile: &Profile) -> Vec<((&str, usize), &str, &Counts)> {
     keyed.collect()
 }
 
+/// What was counted, in words. It leaves out addresses, which move from build to build.
+fn scope(profile: &Profile) -> String {
+    let region = profile.region.iter().flat_map(|region| region.name.split(' ')).filter(|word| !word.contains("0x"));
+    let context = profile.origin.context.map(|context| format!(" in context {context}")).unwrap_or_default();
+    format!("by {}{}{context}", profile.by(), region.map(|word| format!(" {word}")).collect::<String>())
+}
+
 impl Diff {
     /// Compares `events`, or the first profile's lead event if there are none.
     pub fn new(before: &Profile, after: &Profile, events: &[String]) -> Result<Self, DiffError> {
-        if before.by() != after.by() {
-            return Err(DiffError::Rows(before.by().to_string(), after.by().to_string()));
+        if scope(before) != scope(after) {
+            return Err(DiffError::Rows(scope(before), scope(after)));
         }
         let sides = [("first", before), ("second", after)];
         let compare = |name: &str| {

@@ -7,7 +7,7 @@ use crate::profile::{CallTree, Counts, Node, Profile, add_counts};
 use crate::program::{Function, Program};
 use crate::source::Jumps;
 use indexmap::IndexMap;
-use statsmod_spec::Description;
+use statsmod_spec::{Address, Description};
 use std::collections::HashMap;
 
 const OTHER: &str = "(other)";
@@ -16,8 +16,9 @@ const UNKNOWN: &str = "(unknown)";
 
 pub(super) struct Forest<'a> {
     board: &'a Description,
-    /// By row of the table.
+    /// By row of the table. The spare rows come first.
     functions: Vec<Option<&'a Function>>,
+    spare: usize,
     /// The first pass's. The others count other events on the same nodes.
     reading: Option<CallReading>,
     counts: Vec<Counts>,
@@ -26,15 +27,27 @@ pub(super) struct Forest<'a> {
 impl<'a> Forest<'a> {
     pub fn new(board: &'a Description, plan: &Plan, rows: &'a [Function]) -> Self {
         let mut functions = vec![None; board.table.map_or(0, |table| table.rows)];
+        let mut spare = functions.len();
         if let Setup::Table { pieces, .. } = &plan.passes[0].setup {
             let owners = plan.rows.iter().zip(rows).flat_map(|(pieces, row)| pieces.clone().map(move |at| (at, row)));
             let owners: HashMap<usize, &Function> = owners.collect();
-            // The spare rows come first.
+            spare -= pieces.len();
             for (function, piece) in functions.iter_mut().rev().zip(pieces.iter().rev()) {
                 *function = piece.and_then(|piece| owners.get(&piece).copied());
             }
         }
-        Self { board, functions, reading: None, counts: Vec::new() }
+        Self { board, functions, spare, reading: None, counts: Vec::new() }
+    }
+
+    /// Which of the rows in use are only parts of functions: a cold part, a label that runs on into the next, or
+    /// code that jumps into the middle of another row.
+    pub fn parts(&self, program: &Program) -> Vec<bool> {
+        let is_inside = |to: &Address| program.function_at(*to).is_some_and(|function| function.range.start != *to);
+        let is_part = |function: &Function| {
+            let jumps = Jumps::of(program, &function.range, self.board.pc_align);
+            is_cold_part(&function.name) || jumps.is_some_and(|it| it.runs_on || it.targets.iter().any(is_inside))
+        };
+        self.functions[self.spare..].iter().map(|function| function.is_some_and(is_part)).collect()
     }
 
     pub fn add(&mut self, pass: &Pass, reading: &CallReading, number: usize) -> Result<(), RunError> {
@@ -123,13 +136,17 @@ impl<'a> Forest<'a> {
         let mut known = HashMap::new();
         reading.nodes.iter().zip(places).find_map(|(node, at)| {
             let Via::Jump(parent) = node.via else { return None };
-            let (from, to) = (self.functions[reading.nodes[parent].row]?, self.functions[node.row]?);
-            let jumps = known.entry(&from.name).or_insert_with(|| Jumps::of(program, &from.range, self.board.pc_align));
-            let explained =
-                jumps.as_ref().is_some_and(|jumps| jumps.reach(&to.range) || jumps.indirect && !tree.recurs(*at));
-            (!explained).then(|| {
-                format!("the program went from `{}` to `{}` by what may not be a tail call", from.name, to.name)
-            })
+            let (from, to) = (self.functions[reading.nodes[parent].row], self.functions[node.row]?);
+            let explained = from.map_or(!tree.recurs(*at), |from| {
+                let jumps =
+                    known.entry(&from.name).or_insert_with(|| Jumps::of(program, &from.range, self.board.pc_align));
+                jumps.as_ref().is_some_and(|Jumps { targets, indirect, .. }| {
+                    let reaches = *indirect || targets.iter().any(|target| to.range.contains(target));
+                    targets.contains(&to.range.start) || reaches && !tree.recurs(*at)
+                })
+            });
+            let (from, to) = (from.map_or(OTHER, |from| &from.name), &to.name);
+            (!explained).then(|| format!("the program went from `{from}` to `{to}` by what may not be a tail call"))
         })
     }
 }

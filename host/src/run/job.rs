@@ -54,6 +54,10 @@ impl<'a> Job<'a> {
         let Counted { mut profile, mut failure, region, mut recorded } =
             self.count(self.options.region, rides.then_some(&recording)).await?;
 
+        if waits {
+            follow = recording::hottest(&self.board, &profile, &self.options.functions);
+        }
+
         // The table cannot be zeroed in one clock, so it counts again from the program's last reset.
         let zeroed = region.reset_late && reruns && failure.is_none();
         if zeroed {
@@ -65,9 +69,6 @@ impl<'a> Job<'a> {
 
         let has_dumps = recorded.as_ref().is_some_and(|recorded| !recorded.records.is_empty());
         if records && reruns && failure.is_none() && (!rides || waits && has_dumps) {
-            if waits {
-                follow = recording::hottest(&self.board, &profile, &self.options.functions);
-            }
             recording = Recording::new(&self.board, &self.events, &follow, interval);
             recorded = self.record(&recording).await?;
             failure = recorded.is_none().then_some(Failure::Interrupted);
@@ -102,10 +103,12 @@ impl<'a> Job<'a> {
         let (mut tally, earlier) = (Tally::new(board, plan, &self.events), self.runs);
         let (mut first, mut failure, mut exit_status) = (None::<Outcome>, None, None);
         let mut forest = Forest::new(board, plan, &options.functions);
+        let parts = options.calls.then(|| forest.parts(program));
         for pass in &plan.passes {
             (self.runner.observe)(Progress::Pass { number: self.runs + 1, of: earlier + plan.passes.len() });
             let recording = recording.filter(|_| first.is_none());
-            let outcome = self.runner.run(plan, pass, self.task(region, recording)).await?;
+            let outcome =
+                self.runner.run(plan, pass, Task { calls: parts.as_deref(), ..self.task(region, recording) }).await?;
             // A later pass that was interrupted stopped at another point than the first.
             let Some(outcome) = outcome.filter(|outcome| first.is_none() || outcome.status.stop.is_some()) else {
                 failure = Some(Failure::Interrupted);
@@ -153,10 +156,7 @@ impl<'a> Job<'a> {
     async fn record(&mut self, recording: &Recording) -> Result<Option<Recorded>, RunError> {
         (self.runner.observe)(Progress::Pass { number: self.runs + 1, of: self.runs + 1 });
         let pass = Pass { lanes: self.plan.passes[0].lanes.clone(), group: 0..0, setup: Setup::Pool(Vec::new()) };
-        let outcome = self
-            .runner
-            .run(&self.plan, &pass, Task { calls: false, ..self.task(self.options.region, Some(recording)) })
-            .await?;
+        let outcome = self.runner.run(&self.plan, &pass, self.task(self.options.region, Some(recording))).await?;
         self.runs += 1;
         Ok(outcome.filter(|outcome| outcome.status.stop.is_some()).and_then(|outcome| outcome.recorded))
     }
@@ -187,7 +187,7 @@ impl<'a> Job<'a> {
             triggers: Triggers { from, until, limit, context },
             region,
             recording,
-            calls: self.options.calls,
+            calls: None,
             loads: self.options.reruns_on(&self.board),
             relays_console: self.runs == 0,
         }

@@ -21,7 +21,8 @@ pub(super) struct Task<'a> {
     pub triggers: Triggers,
     pub region: Option<Region>,
     pub recording: Option<&'a Recording>,
-    pub calls: bool,
+    /// Follow calls. It says which of the table's last rows are only parts of functions.
+    pub calls: Option<&'a [bool]>,
     /// Load the program and start it. Otherwise it is running already.
     pub loads: bool,
     pub relays_console: bool,
@@ -58,8 +59,11 @@ impl Runner<'_> {
         if task.loads {
             scrub::load(self.device, self.program).await?;
         }
-        self.device.follow_calls(task.calls).await?;
+        self.device.follow_calls(task.calls.is_some()).await?;
         let counters = self.set_up(plan, pass).await?;
+        if let (Some(parts), Counters::Table(rows)) = (task.calls, &counters) {
+            self.device.set_parts(rows.start, parts).await?;
+        }
         if let Some(region) = task.region {
             self.device.set_region(region).await?;
         }
@@ -86,7 +90,7 @@ impl Runner<'_> {
             recorded = Some(Recorded { records, last, missed: missed + surplus });
         }
         let ReadOut { status, soc, region, totals, counts } = self.device.read_out(counters).await?;
-        let tree = if task.calls { Some(self.device.call_tree().await?) } else { None };
+        let tree = if task.calls.is_some() { Some(self.device.call_tree().await?) } else { None };
         if task.loads {
             self.device.hold().await?;
         }

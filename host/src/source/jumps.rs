@@ -7,7 +7,10 @@ use statsmod_spec::Address;
 use std::ops::Range;
 
 pub(crate) struct Jumps {
-    targets: Vec<Address>,
+    /// Those outside the function.
+    pub targets: Vec<Address>,
+    /// It runs on into the code after it.
+    pub runs_on: bool,
     /// It has a jump through a register, which may go anywhere.
     pub indirect: bool,
 }
@@ -24,12 +27,9 @@ impl Jumps {
         // The core takes a SPARC call for a tail call if its slot sets the link register.
         let direct = code.iter().filter_map(|instruction| instruction.target());
         Some(Self {
-            targets: direct.chain(ends_open.then_some(range.end)).collect(),
+            targets: direct.filter(|to| !range.contains(to)).chain(ends_open.then_some(range.end)).collect(),
+            runs_on: runs_on(&code),
             indirect: code.iter().any(|instruction| matches!(instruction.flow, Flow::Indirect { links: false, .. })),
         })
-    }
-
-    pub fn reach(&self, range: &Range<Address>) -> bool {
-        self.targets.iter().any(|target| range.contains(target))
     }
 }

@@ -21,7 +21,7 @@ pub(crate) use jumps::Jumps;
 pub use text::attach_text;
 pub use trips::Extent;
 
-use crate::device::Device;
+use crate::device::{Bounds, Device};
 use crate::profile::{By, Profile};
 use crate::program::{Function, Program};
 use crate::run::{self, Failure, Options, Progress, RunError};
@@ -180,6 +180,12 @@ fn repeats(first: &Profile, (second, failure): &Counted, pass: usize) -> Result<
 }
 
 fn extent(board: &Description, options: &Options, profile: &Profile) -> Extent {
+    let is_a_function = options.region.is_some_and(|region| matches!(region.bounds, Bounds::Inside(_)));
+    let ended = profile.partial.is_none() && profile.region.as_ref().is_some_and(|region| region.unfinished == 0);
+    if is_a_function && ended && options.reruns_on(board) && options.from.is_none() && options.context.is_none() {
+        // Only whole calls were counted.
+        return Extent::default();
+    }
     let start_is_known = options.reruns_on(board) || options.from.is_some();
     let stop_is_known = profile.origin.exit_status.is_some() || options.until.is_some() && options.window.is_none();
     let has_gaps = options.context.is_some() || profile.region.is_some();

@@ -21,10 +21,12 @@ statsmod_spec::constants! {
         UNWOUND = 0x080;
         /// With no call or return, the row has changed to a new one.
         ONWARD = 0x100;
-        /// It has changed to the frame's first.
-        TO_FIRST = 0x200;
-        /// It has changed to the one before.
+        /// The clock belongs to an instruction that has owned one before.
+        LINGERS = 0x200;
+        /// The row has changed back to the one before, which is no call.
         TO_PREVIOUS = 0x400;
+        /// The row is only a part of a function.
+        PART = 0x800;
     }
 
     /// What the next instruction's first clock must do.
@@ -46,4 +48,4 @@ statsmod_spec::constants! {
     }
 }
 
-pub(super) const STEP_BITS: usize = 11;
+pub(super) const STEP_BITS: usize = 12;

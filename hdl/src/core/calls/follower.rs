@@ -24,6 +24,10 @@ pub(super) struct Follower {
     pub pc: Input<16>,
     pub flow: Input<5>,
     pub row: Input,
+    /// Says whether a row is a part of a function.
+    pub write: InputBit,
+    pub write_row: Input,
+    pub is_part: InputBit,
     pub step: Output<STEP_BITS>,
     /// The place in the stack that a push or pop uses.
     pub level: Output,
@@ -35,6 +39,7 @@ pub(super) struct Follower {
     sites: Ram,
     /// For each row, the depth of its last call. It stops at `limit`.
     homes: Ram,
+    parts: Ram,
     limit: Fixed,
     /// The length of a call, and what is added to a PC to test for the other place where a return may land.
     call_length: Fixed,
@@ -56,6 +61,7 @@ pub(super) struct Follower {
     lingers2: PipeBit,
     expected2: PipeBit,
     home2: Pipe,
+    part2: PipeBit,
 
     begun: RegBit,
     depth: Reg<16>,
@@ -101,6 +107,8 @@ impl Follower {
             late_row: Output::new(row),
             sites: Ram::new(depth, 16),
             homes: Ram::new(rows, level + 1),
+            write_row: Input::new(row),
+            parts: Ram::new(rows, 1),
             limit: Fixed::of(depth),
             call_length: Fixed::of(word),
             // A SPARC function that returns a struct skips a word, and a compressed call is half a word.
@@ -132,6 +140,12 @@ impl Logic for Follower {
         self.sites.write.next = (self.called3.val() && self.depth.val() < self.limit.val()).to_bits();
         self.sites.write_address.next = self.depth.val();
         self.sites.write_data.next = self.site3.val();
+        self.parts.read.next = true;
+        self.parts.read_address.next = self.row.val();
+        self.parts.write.next = self.write.val().to_bits();
+        self.parts.write_address.next = self.write_row.val();
+        self.parts.write_data.next = self.is_part.val().to_bits();
+        self.part2.next = self.parts.read_data.val().any();
         self.homes.read.next = true;
         self.homes.read_address.next = self.row.val();
         self.homes.write.next = self.called3.val().to_bits();
@@ -199,7 +213,9 @@ impl Logic for Follower {
             .to_bits()
                 << 5
             | self.resumes.val().to_bits() << 6
-            | (self.strays.val() && (self.unwinds.val() || self.depth.val() <= self.limit.val())).to_bits() << 7;
+            | (self.strays.val() && (self.unwinds.val() || self.depth.val() <= self.limit.val())).to_bits() << 7
+            | (!self.arrives.val()).to_bits() << 9
+            | self.part2.val().to_bits() << 11;
         if self.resumes.val() {
             self.level3.next = self.below.val();
         } else {

@@ -1,8 +1,8 @@
 //! Follows the row within each frame, and hashes the path to it.
 //!
 //! A change of row with no call is a tail call, a jump to a cold part, or code that runs on into the next function.
-//! It leads to a child, unless it goes back to the frame's first row or to the one before. So a loop of tail calls
-//! between two functions takes two nodes.
+//! It leads to a child. But from a row that the host has marked as a part of a function, or in a jump's own bubble,
+//! a change back to the row before leads back to the parent.
 
 use super::codes::{STEP_BITS, step};
 use crate::primitives::*;
@@ -24,7 +24,7 @@ pub(super) struct Frames {
     pub lost: OutputBit,
 
     saved_rows: Ram,
-    /// With a top bit that says whether a trap saved the frame.
+    /// With a bit that says whether a trap saved the frame, and above it `in_part`.
     saved_paths: Ram,
     row_bits: Fixed,
     /// The bits of the hash that each bit of the new row and of the old one turns over.
@@ -34,13 +34,12 @@ pub(super) struct Frames {
     step1: Reg<STEP_BITS>,
     level1: Pipe,
     row1: Pipe,
-    /// The frame: the hash of its first node, and its first, previous and present rows.
+    /// The frame: the hash of its last node that is no part, and its previous and present rows.
     path: Pipe<HASH_BITS>,
-    first: Pipe,
+    in_part: PipeBit,
     previous: Pipe,
     present: Pipe,
     moves: WireBit,
-    to_first: WireBit,
     to_previous: WireBit,
     restores: WireBit,
     old_term: Vec<Wire<HASH_BITS>>,
@@ -70,8 +69,8 @@ impl Frames {
             row: Input::new(row),
             late_level: Output::new(level),
             late_row: Output::new(row),
-            saved_rows: Ram::new(depth, 3 * row),
-            saved_paths: Ram::new(depth, HASH_BITS + 1),
+            saved_rows: Ram::new(depth, 2 * row),
+            saved_paths: Ram::new(depth, HASH_BITS + 2),
             row_bits: Fixed::of(row),
             for_new: columns(row, 0),
             for_old: columns(row, 1),
@@ -81,7 +80,6 @@ impl Frames {
             level2: Pipe::new(level),
             row1: Pipe::new(row),
             row2: Pipe::new(row),
-            first: Pipe::new(row),
             previous: Pipe::new(row),
             present: Pipe::new(row),
             ..Self::default()
@@ -105,17 +103,19 @@ impl Logic for Frames {
         self.saved_rows.write.next =
             ((self.step1.val() & step::PUSH).any() && !(self.step1.val() & step::DEEP).any()).to_bits();
         self.saved_rows.write_address.next = self.level1.val();
-        self.saved_rows.write_data.next =
-            (self.first.val() << self.row_bits.val() | self.previous.val()) << self.row_bits.val() | self.present.val();
+        self.saved_rows.write_data.next = self.previous.val() << self.row_bits.val() | self.present.val();
         self.saved_paths.write.next = self.saved_rows.write.val();
         self.saved_paths.write_address.next = self.level1.val();
-        self.saved_paths.write_data.next = (self.step1.val() & step::ROOT).any().to_bits() << 24 | self.path.val();
+        self.saved_paths.write_data.next = self.in_part.val().to_bits() << 25
+            | (self.step1.val() & step::ROOT).any().to_bits() << 24
+            | self.path.val();
 
         self.moves.next = (self.step1.val() & step::ACTIVE).any()
             && !(self.step1.val() & step::ENTER).any()
             && self.row1.val() != self.present.val();
-        self.to_first.next = self.moves.val() && self.row1.val() == self.first.val();
-        self.to_previous.next = self.moves.val() && !self.to_first.val() && self.row1.val() == self.previous.val();
+        self.to_previous.next = self.moves.val()
+            && self.row1.val() == self.previous.val()
+            && (self.in_part.val() || (self.step1.val() & step::LINGERS).any());
         self.restores.next = (self.step1.val() & step::POP).any() && !(self.step1.val() & step::DEEP).any();
         // A rotation, with a shift that can be undone, loses nothing of the path.
         self.inherited.next = (self.path.val() << 7 | self.path.val() >> 17) ^ (self.path.val() >> 11 << 7);
@@ -139,8 +139,7 @@ impl Logic for Frames {
         }
 
         self.step2.next = self.step1.val()
-            | (self.moves.val() && !self.to_first.val() && !self.to_previous.val()).to_bits() << 8
-            | self.to_first.val().to_bits() << 9
+            | (self.moves.val() && !self.to_previous.val()).to_bits() << 8
             | self.to_previous.val().to_bits() << 10;
         self.level2.next = self.level1.val();
         self.row2.next = self.row1.val();
@@ -153,18 +152,20 @@ impl Logic for Frames {
             self.path.next = self.saved_paths.read_data.val();
             self.present.next = self.saved_rows.read_data.val();
             self.previous.next = self.saved_rows.read_data.val() >> self.row_bits.val();
-            self.first.next = self.saved_rows.read_data.val() >> self.row_bits.val() >> self.row_bits.val();
-        } else if (self.step1.val() & step::ENTER).any() {
-            self.path.next = self.mixed.val();
+            self.in_part.next = self.saved_paths.read_data.val().get_bit(25);
+        } else if (self.step1.val() & step::ENTER).any() || self.moves.val() {
             self.present.next = self.row1.val();
-            self.previous.next = self.row1.val();
-            self.first.next = self.row1.val();
-        } else if self.to_first.val() || self.to_previous.val() {
-            self.present.next = self.row1.val();
-            self.previous.next = self.first.val();
-        } else if self.moves.val() {
-            self.present.next = self.row1.val();
-            self.previous.next = self.present.val();
+            self.in_part.next = (self.step1.val() & step::PART).any();
+            // The parent's own parent is not kept, so the way back is open for one step only.
+            if self.moves.val() && !self.to_previous.val() {
+                self.previous.next = self.present.val();
+            } else {
+                self.previous.next = self.row1.val();
+            }
+            // A part leaves the hash as it is, for the way back.
+            if !self.moves.val() || !self.to_previous.val() && !(self.step1.val() & step::PART).any() {
+                self.path.next = self.mixed.val();
+            }
         }
         self.step1.next = self.step.val();
         self.level1.next = self.level.val();

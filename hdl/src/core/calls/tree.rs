@@ -51,7 +51,6 @@ pub(super) struct Tree {
     hash2: Pipe<HASH_BITS>,
 
     /// The frame's places.
-    first: Pipe,
     previous: Pipe,
     present: Pipe,
     /// It counts on through a clear, as the address to empty.
@@ -93,7 +92,7 @@ impl Tree {
             index: Input::new(node),
             way: SLICES.iter().map(|slices| Way::new(size.contexts, label, *slices)).collect(),
             records: Ram::new(size.contexts, label + node),
-            saved: Ram::new(size.depth, 3 * place),
+            saved: Ram::new(size.depth, 2 * place),
             node_bits: Fixed::of(node),
             row_bits: Fixed::of(row),
             place_bits: Fixed::of(place),
@@ -103,7 +102,6 @@ impl Tree {
             label1: Wire::new(label),
             label2: Pipe::new(label),
             label3: Pipe::new(label),
-            first: Pipe::new(place),
             previous: Pipe::new(place),
             present: Pipe::new(place),
             arrived: Wire::new(place),
@@ -143,9 +141,7 @@ impl Logic for Tree {
         self.saved.write.next =
             ((self.step2.val() & step::PUSH).any() && !(self.step2.val() & step::DEEP).any()).to_bits();
         self.saved.write_address.next = self.level2.val();
-        self.saved.write_data.next = (self.first.val() << self.place_bits.val() | self.previous.val())
-            << self.place_bits.val()
-            | self.present.val();
+        self.saved.write_data.next = self.previous.val() << self.place_bits.val() | self.present.val();
 
         // The kinds are numbered by these two bits.
         self.label1.next = ((self.step1.val() & step::ROOT).any().to_bits() << 1
@@ -185,8 +181,6 @@ impl Logic for Tree {
         } else if self.seeks.val() {
             self.arrived.next =
                 self.present.val() | place::ADRIFT | (self.may_find.val() && self.root.val()).to_bits() << 1;
-        } else if (self.step2.val() & step::TO_FIRST).any() {
-            self.arrived.next = self.first.val();
         } else if (self.step2.val() & step::TO_PREVIOUS).any() {
             self.arrived.next = self.previous.val();
         } else {
@@ -207,14 +201,8 @@ impl Logic for Tree {
         if (self.step2.val() & step::POP).any() && !(self.step2.val() & step::DEEP).any() {
             self.present.next = self.saved.read_data.val();
             self.previous.next = self.saved.read_data.val() >> self.place_bits.val();
-            self.first.next = self.saved.read_data.val() >> self.place_bits.val() >> self.place_bits.val();
-        } else if (self.step2.val() & step::ENTER).any() {
-            self.previous.next = self.arrived.val();
-            self.first.next = self.arrived.val();
         } else if (self.step2.val() & step::ONWARD).any() {
             self.previous.next = self.present.val();
-        } else if (self.step2.val() & step::TO_FIRST).any() || (self.step2.val() & step::TO_PREVIOUS).any() {
-            self.previous.next = self.first.val();
         }
 
         self.was_clearing.next = self.clearing.val();
