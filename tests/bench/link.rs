@@ -22,11 +22,15 @@ fn bytes(steps: &[Step]) -> (usize, usize) {
     (steps.iter().map(|step| step.sent).sum(), steps.iter().map(|step| step.received).sum())
 }
 
-/// Prints a read-out, and gives the share of its whole time in which the busier direction was in use.
+/// Prints a read-out, and gives the line's use from the first byte of its replies to the last. That leaves out the one
+/// latency that no protocol can avoid.
 fn describe(what: &str, steps: &[Step]) -> f64 {
     let (sent, received) = bytes(steps);
-    let used = sent.max(received) as f64 / (steps.len() * BYTES_PER_MS) as f64;
-    println!("{what}: {sent} bytes out and {received} back in {} ms, {:.1}% of the line", steps.len(), 100.0 * used);
+    let busy = |step: &Step| step.received > 0;
+    let flowing = steps.iter().rposition(busy).unwrap() - steps.iter().position(busy).unwrap() + 1;
+    let [overall, used] = [steps.len(), flowing].map(|ms| received as f64 / (ms * BYTES_PER_MS) as f64);
+    println!("{what}: {sent} bytes out and {received} back in {} ms", steps.len());
+    println!("    {:.1}% of the line overall, {:.1}% from the first reply to the last", 100.0 * overall, 100.0 * used);
     used
 }
 

@@ -46,7 +46,8 @@ impl Symbol {
     /// A name such as `_uart_start` could be either, so it is kept unless another has its address.
     fn may_be_marker(&self) -> bool {
         let inner = self.name.trim_matches('_');
-        self.name.starts_with('_') && ["_start", "_end", "_START", "_END"].iter().any(|end| inner.ends_with(end))
+        self.name.starts_with('_')
+            && ["_start", "_end", "_START", "_BEGIN", "_END"].iter().any(|end| inner.ends_with(end))
     }
 
     /// Whether an assembler or a link script made it, and not a programmer naming some code.
