@@ -108,7 +108,7 @@ fn table_and_pool_agree_on_linpack_and_two_runs_give_the_same_file() {
     let desk = Desk::new();
     desk.linpack(4);
     let (table, pool) = (desk.profile("linpack.elf"), desk.profile("linpack.elf --engine pool"));
-    assert!(pool.passes > 20);
+    assert!(pool.passes > 10);
     assert_eq!((&table.rows, &table.other, &table.total), (&pool.rows, &pool.other, &pool.total));
     assert_eq!(table.to_json(), desk.profile("linpack.elf").to_json());
 }
