@@ -6,6 +6,7 @@ use anyhow::Result;
 use statsmod::profile::Row;
 use statsmod::program::Function;
 use statsmod::report::printable;
+use std::fmt::Write;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -29,7 +30,7 @@ impl Arguments {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let functions = self.input.functions(terminal)?;
         print(&match self.format {
-            Format::Table => functions.iter().map(line).collect(),
+            Format::Table => functions.iter().fold(String::new(), add_line),
             Format::Json => {
                 let rows: Vec<Row> = functions.iter().map(Row::from).collect();
                 serde_json::to_string_pretty(&std::collections::BTreeMap::from([("rows", rows)]))? + "\n"
@@ -38,6 +39,7 @@ impl Arguments {
     }
 }
 
-fn line(Function { name, range, .. }: &Function) -> String {
-    format!("{}..{} {:>8}  {}\n", range.start, range.end, range.end.0 - range.start.0, printable(name))
+fn add_line(mut text: String, Function { name, range, .. }: &Function) -> String {
+    let _ = writeln!(text, "{}..{} {:>8}  {}", range.start, range.end, range.end.0 - range.start.0, printable(name));
+    text
 }

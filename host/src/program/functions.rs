@@ -68,23 +68,16 @@ impl Symbol {
 /// next entry or at its size. One with no size runs to the next symbol, unless it lies inside a
 /// sized one, where it is only a label.
 pub(super) fn from_symbols(symbols: &[Symbol]) -> Vec<Function> {
-    let mut sorted: Vec<&Symbol> = symbols.iter().filter(|symbol| !symbol.is_marker()).collect();
-    sorted.sort_by_key(|symbol| {
-        (
-            symbol.address,
-            symbol.size == 0,
-            symbol.kind,
-            symbol.may_be_marker(),
-            symbol.binding,
-            symbol.name.len(),
-            &symbol.name,
-        )
-    });
+    let named = symbols.iter().filter(|symbol| !symbol.is_marker());
+    let mut sorted: Vec<(Address, &Symbol)> = named.map(|symbol| (symbol.address, symbol)).collect();
+    sorted.sort_by_key(|(address, _)| *address);
 
     let mut entries: Vec<(&Symbol, Address)> = Vec::new();
     let mut covered_to = Address(0);
-    for aliases in sorted.chunk_by(|a, b| a.address == b.address) {
-        let (best, size) = (aliases[0], aliases.iter().map(|alias| alias.size).max().unwrap_or(0));
+    for aliases in sorted.chunk_by_mut(|a, b| a.0 == b.0) {
+        aliases
+            .sort_by_key(|&(_, it)| (it.size == 0, it.kind, it.may_be_marker(), it.binding, it.name.len(), &it.name));
+        let (best, size) = (aliases[0].1, aliases.iter().map(|(_, alias)| alias.size).max().unwrap_or(0));
         if size > 0 {
             let end = Address(best.address.0 + size).min(best.section_end);
             covered_to = covered_to.max(end);

@@ -154,6 +154,9 @@ fn summary(profile: &Profile, name: &str, counts: &Counts, value: impl Fn(&Metri
 
 /// `text` with nothing that a terminal would obey.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
         .map(|c| if c.is_control() || reorders(c) { c.escape_default().to_string() } else { c.into() })
