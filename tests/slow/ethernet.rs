@@ -4,7 +4,8 @@ use crate::rig::{Desk, python_tool, succeed};
 use statsmod::Design;
 use statsmod_hdl::Target;
 
-const DESIGN: &str = "[core]\nevents = ['a']\n[pool]\nranges = 1\ncounters = 1\n[ethernet]\nphy = 'rgmii'\n\
+const DESIGN: &str = "[core]\nevents = ['a']\n[pool]\nranges = 1\ncounters = 1\n[ethernet]\nphy = 'rgmii'";
+const BOARD: &str = "[cpu]\nkind = 'vexriscv'\n\
     [board]\npart = 'LFE5U-25F-6BG381C'\noscillator_hz = 25_000_000\nconstraints = 'pins.lpf'";
 const PINS: &str = "clk=P3 eth_rx_clk=H2 eth_rx_valid=P2 eth_rx_data[0]=K2 eth_rx_data[1]=L1 eth_rx_data[2]=N1 \
     eth_rx_data[3]=P1 eth_tx_clk=G1 eth_tx_enable=K1 eth_tx_data[0]=G2 eth_tx_data[1]=H1 eth_tx_data[2]=J1 eth_tx_data[3]=J3";
@@ -12,7 +13,8 @@ const PINS: &str = "clk=P3 eth_rx_clk=H2 eth_rx_valid=P2 eth_rx_data[0]=K2 eth_r
 #[test]
 fn rgmii_meets_125_mhz_in_three_block_rams() {
     let desk = Desk::new();
-    let hardware = statsmod_hdl::generate(&Design::parse(DESIGN).unwrap(), Target::Bitstream);
+    let design = Design { board: Design::parse(BOARD).unwrap().board, ..Design::parse(DESIGN).unwrap() };
+    let hardware = statsmod_hdl::generate(&design, Target::Bitstream);
     hardware.files.iter().for_each(|file| desk.write(&file.name, &file.text));
     let pins = PINS.split(' ').filter_map(|pin| pin.split_once('='));
     let pins: String = pins.map(|(port, site)| format!("LOCATE COMP \"{port}\" SITE \"{site}\";\n")).collect();
