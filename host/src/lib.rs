@@ -2,7 +2,8 @@
 //!
 //! Data flows [`link`] → [`device`] → [`run`] → [`profile`] → [`report`]. [`program`] reads what is
 //! to be profiled, [`plan`] cuts the work into passes, [`source`] makes rows of lines and loops,
-//! and [`flow`] drives the outside tools.
+//! and [`flow`] drives the outside tools. A [`recipe`] says what to count, and the [`daemon`] runs
+//! recipes for a team.
 //!
 //! A simulated board and a real one differ only in their link. Nothing here prints. Dropping any
 //! future cancels it, and a run also takes a token that stops it with the counts so far.
@@ -23,6 +24,7 @@
 #![warn(missing_docs)]
 
 pub mod checkup;
+pub mod daemon;
 pub mod device;
 pub mod files;
 pub mod flow;
@@ -31,6 +33,7 @@ pub mod link;
 pub mod plan;
 pub mod profile;
 pub mod program;
+pub mod recipe;
 pub mod report;
 pub mod run;
 pub mod source;

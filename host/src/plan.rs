@@ -8,7 +8,9 @@ use statsmod_spec::{Address, Description, EventId};
 use std::ops::Range;
 
 /// Which counters to use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize, utoipa::ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
     /// Every range and lane at once, in block RAM.

@@ -4,6 +4,7 @@
 pub mod bare;
 pub mod cable;
 pub mod formal;
+pub mod lab;
 pub mod pins;
 pub mod xc7;
 

@@ -1,14 +1,15 @@
 //! `statsmod demo`.
 
 use crate::board::Board;
-use crate::profile::{Rows, measure};
+use crate::profile::{Delivery, measure};
 use crate::report::Look;
 use crate::terminal::Terminal;
 use anyhow::{Result, ensure};
 use statsmod::flow::Linpack;
 use statsmod::program::Program;
+use statsmod::recipe::Recipe;
 use statsmod::report::{self, Format};
-use statsmod::run::{MOST_CYCLES, Options};
+use statsmod::run::MOST_CYCLES;
 use statsmod::{Cycles, files};
 use std::path::PathBuf;
 
@@ -49,10 +50,11 @@ impl Arguments {
         // Far more than the slowest CPU and memory need for each multiply and add.
         let max_cycles =
             Cycles(100_000 * u64::from(linpack.repeats) * u64::from(linpack.order + 10).pow(3)).min(MOST_CYCLES);
-        let options = Options { max_cycles, ..Options::for_functions(program.functions().to_vec()) };
-        let rows = Rows { calls_if_able: true, ..Rows::default() };
-        let profile =
-            measure(terminal, &self.board, &program, &options, &rows, self.output.as_deref(), &self.look).await?;
+        let recipe = Recipe { max_cycles: Some(max_cycles), calls: true, ..Recipe::default() };
+        let delivery = Delivery { output: self.output, look: self.look, source_folders: Vec::new(), built: None };
+        delivery.check(&recipe)?;
+        let measured = measure(terminal, &self.board, &program, |board| recipe.trimmed_to(board, &program)).await?;
+        let profile = delivery.deliver(terminal, measured)?;
         ensure!(
             profile.origin.exit_status == Some(0),
             "Linpack got the wrong answer; check the CPU and the design's timing"

@@ -3,8 +3,8 @@
 use crate::terminal::print;
 use anyhow::{Result, bail, ensure};
 use statsmod::profile::Profile;
-use statsmod::report::Layout;
 use statsmod::report::diff::{Diff, EventDiff};
+use statsmod::report::{Layout, View};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -13,6 +13,7 @@ enum Format {
     Table,
     Json,
     Csv,
+    Html,
 }
 
 #[derive(clap::Args)]
@@ -48,11 +49,17 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let diff = Diff::new(&Profile::read(&self.before)?, &Profile::read(&self.after)?, &self.events)?;
+        let (before, after) = (Profile::read(&self.before)?, Profile::read(&self.after)?);
+        let diff = Diff::new(&before, &after, &self.events)?;
         print(&match self.format {
             Format::Table => diff.to_table(Layout { top: self.top, ..crate::report::layout(None, true) }),
             Format::Json => serde_json::to_string_pretty(&diff)? + "\n",
             Format::Csv => diff.to_csv(),
+            Format::Html => {
+                let shown = if self.events.is_empty() { &Diff::of_shared_events(&before, &after)? } else { &diff };
+                let baseline = self.before.file_name().unwrap_or_default().to_string_lossy();
+                View::new(&after, after.lead_event()).against(&baseline, shown).to_html()
+            }
         })?;
         let Some(threshold) = self.threshold else { return Ok(()) };
         ensure!(diff.exact, "a threshold needs exact counts, and these are not ({})", diff.caveats.join("; "));

@@ -11,19 +11,19 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Input {
     /// An ELF file, a raw binary, S-records or Intel HEX
-    program: PathBuf,
+    pub program: PathBuf,
     /// Take symbols from this file: an ELF file, a map of GNU ld or lld, nm's output or System.map
     #[arg(long, value_name = "FILE")]
-    symbols: Option<PathBuf>,
+    pub symbols: Option<PathBuf>,
     /// A raw binary's instruction set: rv32 or sparc [default: what its code shows]
     #[arg(long, value_parser = isa)]
-    isa: Option<Isa>,
+    pub isa: Option<Isa>,
     /// Where a raw binary's first byte goes [default: from the symbols, or the start of RAM]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
-    load_address: Option<Address>,
+    pub load_address: Option<Address>,
     /// The first instruction [default: the file's own, or _start, or the first byte]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
-    entry: Option<Address>,
+    pub entry: Option<Address>,
 }
 
 fn isa(text: &str) -> Result<Isa, &'static str> {

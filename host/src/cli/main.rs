@@ -9,10 +9,13 @@ mod generate;
 mod input;
 mod load;
 mod profile;
+mod remote;
 mod report;
+mod serve;
 mod sim;
 mod symbols;
 mod terminal;
+mod token;
 mod top;
 mod when;
 
@@ -44,6 +47,10 @@ enum Command {
     Load(load::Arguments),
     /// Run a simulated board that stays up
     Sim(sim::Arguments),
+    /// Share boards with a team, through a browser and an API
+    Serve(serve::Arguments),
+    /// Add, list and revoke the daemon's tokens
+    Token(token::Arguments),
     /// Show which tools are found and what to install, or with --device, test a board
     Doctor(doctor::Arguments),
 }
@@ -61,6 +68,8 @@ impl Command {
             Self::Build(arguments) => arguments.run(terminal).await,
             Self::Load(arguments) => arguments.run(terminal).await,
             Self::Sim(arguments) => arguments.run(terminal).await,
+            Self::Serve(arguments) => arguments.run(terminal).await,
+            Self::Token(arguments) => arguments.run(),
             Self::Doctor(arguments) => arguments.run(terminal).await,
         }
     }

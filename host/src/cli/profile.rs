@@ -2,6 +2,7 @@
 
 use crate::board::Board;
 use crate::input::Input;
+use crate::remote::Remote;
 use crate::report::Look;
 use crate::terminal::{Terminal, offer};
 use crate::when::When;
@@ -9,9 +10,10 @@ use anyhow::Result;
 use statsmod::plan::Engine;
 use statsmod::profile::{By, Profile};
 use statsmod::program::Program;
-use statsmod::run::{Options, RunError};
-use statsmod::{files, source};
-use std::path::{Path, PathBuf};
+use statsmod::recipe::Recipe;
+use statsmod::run::RunError;
+use statsmod::{Description, files, source};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 #[derive(clap::Args)]
@@ -36,6 +38,9 @@ pub struct Arguments {
     /// Also count for each call path
     #[arg(long)]
     calls: bool,
+    /// Also count each source line, in further passes, while the rows stay functions
+    #[arg(long)]
+    annotate: bool,
     /// Let events that do not fit the lanes take turns in one run, which gives estimates
     #[arg(long)]
     rotate: bool,
@@ -57,89 +62,94 @@ pub struct Arguments {
     board: Board,
     #[command(flatten)]
     when: When,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
-        let program = self.input.program_for(terminal, &self.board)?;
         if let Some(output) = &self.output {
-            crate::report::refuse_to_overwrite(output, self.input.paths().chain(&self.board.design))?;
+            let inputs = self.input.paths().chain(&self.board.design).chain(&self.remote.bitfile);
+            crate::report::refuse_to_overwrite(output, inputs)?;
         }
-        let functions = program.select(&self.functions, &self.range)?;
-        let Self { events, metrics, engine, calls, rotate, attach, .. } = self;
-        let options = Options { events, metrics, engine, calls, rotate, attach, ..Options::for_functions(functions) };
-        let options = self.when.apply(&program, options)?;
+        let Self { functions, range: ranges, events, metrics, by, calls, annotate, rotate, attach, engine, .. } = self;
+        let recipe = Recipe { functions, ranges, events, metrics, by, ..self.when.into_recipe() };
+        let recipe = Recipe { calls, annotate, rotate, attach, engine, ..recipe };
         let built = self.input.paths().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
-        let rows = Rows { by: self.by, source_folders: self.source_dir, built, calls_if_able: false };
-        measure(terminal, &self.board, &program, &options, &rows, self.output.as_deref(), &self.look).await.map(drop)
+        let delivery = Delivery { output: self.output, look: self.look, source_folders: self.source_dir, built };
+        delivery.check(&recipe)?;
+        let measured = match &self.remote.server {
+            Some(server) => self.remote.measure(terminal, server, &self.input, recipe).await?,
+            None => {
+                let program = self.input.program_for(terminal, &self.board)?;
+                measure(terminal, &self.board, &program, |_| recipe.clone()).await?
+            }
+        };
+        delivery.deliver(terminal, measured).map(drop)
     }
 }
 
-/// What a row is, and what is needed to show its source.
-#[derive(Default)]
-pub struct Rows {
-    pub by: By,
-    pub source_folders: Vec<PathBuf>,
-    pub built: Option<SystemTime>,
-    /// Follow calls if the board turns out to have that part.
-    pub calls_if_able: bool,
-}
+/// A profile, and why it is partial if it is.
+pub type Measured = (Profile, Option<anyhow::Error>);
 
-/// Runs, saves and prints. A partial profile is saved and printed too, and is then an error.
+/// Runs, on a board of our own, the recipe that `recipe` gives for that board.
 pub async fn measure(
     terminal: &Terminal,
     board: &Board,
     program: &Program,
-    options: &Options,
-    rows: &Rows,
-    output: Option<&Path>,
-    look: &Look,
-) -> Result<Profile> {
-    output.map(files::check_writable).transpose()?;
-    look.check(
-        options.interval.is_some() || options.obeys_markers(),
-        rows.by != By::Function,
-        options.calls || rows.calls_if_able,
-    )?;
-    if board.is_simulated() {
-        // A mistake should not cost the time of a build.
-        let design = board.design()?;
-        if design.soc.is_some() {
-            source::prepare(&design.description(), program, options, rows.by)?;
-        }
+    recipe: impl Fn(&Description) -> Recipe,
+) -> Result<Measured> {
+    // A mistake should not cost the time of a build.
+    let expected = board.design()?.description();
+    if board.is_simulated() && expected.soc.is_some() {
+        recipe(&expected).forecast(&expected, program)?;
+    } else {
+        recipe(&expected).options(program)?;
     }
     let mut device = board.open(terminal).await?;
-    let with_calls = Options { calls: true, ..options.clone() };
-    let is_able = rows.calls_if_able && source::prepare(device.description(), program, &with_calls, rows.by).is_ok();
-    let options = if is_able { &with_calls } else { options };
-    let mut watcher = terminal.watch(program);
-    let result = source::profile(
-        &mut device,
-        program,
-        options,
-        rows.by,
-        &mut |progress| watcher.show(progress),
-        terminal.cancel(),
-    )
-    .await;
+    let (recipe, mut watcher) = (recipe(device.description()), terminal.watch(&program.name));
+    let result = recipe.run(&mut device, program, &mut |news| watcher.show(program, news), terminal.cancel()).await;
     drop(watcher);
     if !matches!(result, Err(RunError::Device(_))) {
         // The counts are safe, and an unreleased lease lapses by itself.
         let _ = device.close().await;
     }
-    terminal.settle();
-    let (mut profile, failure) = match result {
-        Ok(profile) => (profile, None),
-        Err(RunError::Partial(failure, profile)) => (*profile, Some(failure)),
-        Err(error) => return Err(error.into()),
-    };
-    source::attach_text(&mut profile, &rows.source_folders, rows.built).iter().for_each(|it| terminal.warn(it));
-    let saved = output.map(|path| profile.write(path)).transpose();
-    offer(&look.render(&profile, true)?)?;
-    saved?;
-    if !profile.overflowed.is_empty() {
-        terminal
-            .warn("counters overflowed, so the profile is not exact; raise core.counter_bits or count for less time");
+    match result {
+        Ok(profile) => Ok((profile, None)),
+        Err(RunError::Partial(failure, profile)) => Ok((*profile, Some(failure.into()))),
+        Err(error) => Err(error.into()),
     }
-    failure.map_or(Ok(profile), |failure| Err(failure.into()))
+}
+
+/// What becomes of a profile.
+pub struct Delivery {
+    pub output: Option<PathBuf>,
+    pub look: Look,
+    pub source_folders: Vec<PathBuf>,
+    /// When the program was built.
+    pub built: Option<SystemTime>,
+}
+
+impl Delivery {
+    /// Refuses, before a run, what could not be saved or printed after it.
+    pub fn check(&self, recipe: &Recipe) -> Result<()> {
+        self.output.as_deref().map(files::check_writable).transpose()?;
+        let has_code = recipe.by != By::Function || recipe.annotate;
+        self.look.check(recipe.interval.is_some() || recipe.markers, has_code, recipe.calls)
+    }
+
+    /// Saves and prints. A partial profile is saved and printed too, and is then an error.
+    pub fn deliver(&self, terminal: &Terminal, (mut profile, failure): Measured) -> Result<Profile> {
+        terminal.settle();
+        source::attach_text(&mut profile, &self.source_folders, self.built).iter().for_each(|it| terminal.warn(it));
+        let saved = self.output.as_deref().map(|path| profile.write(path)).transpose();
+        offer(&self.look.render(&profile, true)?)?;
+        saved?;
+        if !profile.overflowed.is_empty() {
+            terminal.warn(
+                "counters overflowed, so the profile is not exact; raise core.counter_bits or count for less time",
+            );
+        }
+        failure.map_or(Ok(profile), Err)
+    }
 }

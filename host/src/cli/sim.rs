@@ -23,7 +23,7 @@ pub struct Arguments {
 }
 
 fn listening_place(text: &str) -> Result<String, &'static str> {
-    crate::board::port_of(text).map(|_| text.into()).ok_or("write ADDR:PORT, like 127.0.0.1:7363")
+    statsmod::link::port_of(text).map(|_| text.into()).ok_or("write ADDR:PORT, like 127.0.0.1:7363")
 }
 
 impl Arguments {

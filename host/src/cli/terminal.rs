@@ -90,15 +90,16 @@ impl Terminal {
         let _ = self.spinner.suspend(|| std::io::stderr().write_all(bytes));
     }
 
-    pub fn watch<'a>(&'a self, program: &'a Program) -> Watcher<'a> {
-        Watcher { terminal: self, program, pass: String::new(), logged: Instant::now(), line: Vec::new() }
+    pub fn watch<'a>(&'a self, name: &'a str) -> Watcher<'a> {
+        Watcher { terminal: self, name, pass: String::new(), logged: Instant::now(), line: Vec::new() }
     }
 }
 
 /// Shows a run's progress.
 pub struct Watcher<'a> {
     terminal: &'a Terminal,
-    program: &'a Program,
+    /// The program's.
+    name: &'a str,
     pass: String,
     logged: Instant,
     /// The console's unfinished line.
@@ -106,33 +107,48 @@ pub struct Watcher<'a> {
 }
 
 impl Watcher<'_> {
-    pub fn show(&mut self, progress: Progress) {
-        let name = &self.program.name;
-        let status = match progress {
+    pub fn show(&mut self, program: &Program, progress: Progress) {
+        match progress {
             Progress::Pass { number, of } => {
-                self.pass = if of > 1 { format!(", pass {number} of {of}") } else { String::new() };
-                format!("Loading {name}{}", self.pass)
+                self.pass(number, of);
+                self.status(&format!("Loading {}{}", self.name, self.pass));
             }
-            Progress::Running { elapsed, pc } => {
-                format!("Running {name}{}: {} cycles, at {}", self.pass, grouped(elapsed.0), self.program.place(pc))
-            }
-            Progress::Console(bytes) => {
-                self.line.extend(bytes);
-                let whole = self.line.iter().rposition(|byte| *byte == b'\n').map_or(0, |newline| newline + 1);
-                self.terminal.write(self.line.drain(..whole).as_slice());
-                if self.line.len() > LONGEST_LINE {
-                    self.end_line();
-                }
-                return;
-            }
-            Progress::Warning(warning) => {
-                self.end_line();
-                return self.terminal.warn(&warning);
-            }
-        };
+            Progress::Running { elapsed, pc } => self.running(elapsed.0, &program.place(pc)),
+            Progress::Console(bytes) => self.console(&bytes),
+            Progress::Warning(warning) => self.warn(&warning),
+        }
+    }
+
+    pub fn pass(&mut self, number: usize, of: usize) {
+        self.pass = if of > 1 { format!(", pass {number} of {of}") } else { String::new() };
+    }
+
+    pub fn running(&mut self, cycles: u64, place: &str) {
+        self.status(&format!("Running {}{}: {} cycles, at {place}", self.name, self.pass, grouped(cycles)));
+    }
+
+    pub fn console(&mut self, bytes: &[u8]) {
+        self.line.extend(bytes);
+        let whole = self.line.iter().rposition(|byte| *byte == b'\n').map_or(0, |newline| newline + 1);
+        self.terminal.write(self.line.drain(..whole).as_slice());
+        if self.line.len() > LONGEST_LINE {
+            self.end_line();
+        }
+    }
+
+    pub fn warn(&mut self, warning: &str) {
+        self.end_line();
+        self.terminal.warn(warning);
+    }
+
+    pub fn say(&self, line: &str) {
+        self.terminal.say(line);
+    }
+
+    pub fn status(&mut self, status: &str) {
         if !self.terminal.spinner.is_hidden() || self.logged.elapsed() >= LOG_EVERY {
             self.logged = Instant::now();
-            self.terminal.step(&status);
+            self.terminal.step(status);
         }
     }
 

@@ -53,10 +53,10 @@ impl Arguments {
                     break;
                 };
                 let screen = console::Term::stdout();
-                let size = screen.size_checked().map(|(rows, columns)| (usize::from(rows), usize::from(columns)));
-                let (rows, width) = size.unwrap_or((TRIMMINGS + 20, Layout::default().width));
+                let size = screen.size_checked();
+                let rows = size.map_or(TRIMMINGS + 20, |(rows, _)| rows.into());
                 let top = Some(rows.saturating_sub(TRIMMINGS).max(1));
-                let layout = Layout { width, top, colour: console::colors_enabled(), ..Layout::default() };
+                let layout = Layout { top, ..crate::report::layout(None, true) };
                 let frame = report::frame(&profile, layout);
                 if size.is_some() {
                     screen.clear_screen()?;

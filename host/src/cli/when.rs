@@ -1,10 +1,7 @@
 //! The flags that say when to count.
 
-use anyhow::Result;
-use statsmod::Cycles;
-use statsmod::device::{Bounds, Region};
-use statsmod::program::Program;
-use statsmod::run::{self, Options};
+use statsmod::recipe::Recipe;
+use statsmod::{Cycles, run};
 use std::num::NonZeroU32;
 
 #[derive(clap::Args)]
@@ -45,9 +42,9 @@ pub struct When {
     /// Stop once the CPU has run for this many clocks [default with no loader: one second's worth]
     #[arg(long, value_name = "N", value_parser = cycles, conflicts_with = "max_cycles")]
     cycles: Option<Cycles>,
-    /// Fail if the program is still running after this many clocks
-    #[arg(long, value_name = "N", value_parser = cycles, default_value_t = run::DEFAULT_MAX_CYCLES)]
-    max_cycles: Cycles,
+    /// Fail if the program is still running after this many clocks [default: 200000000]
+    #[arg(long, value_name = "N", value_parser = cycles)]
+    max_cycles: Option<Cycles>,
     /// Count only while this context runs
     #[arg(long, value_name = "N")]
     context: Option<u32>,
@@ -69,22 +66,11 @@ fn positive(text: &str) -> Result<NonZeroU32, String> {
 }
 
 impl When {
-    /// Adds these flags to `options`.
-    pub fn apply(&self, program: &Program, options: Options) -> Result<Options> {
-        let locate = |place: &Option<String>| place.as_deref().map(|place| program.locate(place)).transpose();
-        let (mut from, mut until, skip) = (locate(&self.from)?, locate(&self.until)?, self.skip.unwrap_or(0));
-        let repeats = self.every || self.skip.is_some() || self.times.is_some();
-        let region = match (locate(&self.inside)?, from.zip(until).filter(|_| repeats)) {
-            (Some(entry), _) => Some(Region { bounds: Bounds::Inside(entry), skip, times: self.times }),
-            (None, Some((start, end))) => {
-                (from, until) = (None, None);
-                let times = self.times.or((!self.every).then_some(NonZeroU32::MIN));
-                Some(Region { bounds: Bounds::Between(start, end), skip, times })
-            }
-            (None, None) => self.markers.then_some(Region { bounds: Bounds::Markers, skip: 0, times: None }),
-        };
-        let follow = if self.follow.is_empty() { Vec::new() } else { program.select(&self.follow, &[])? };
-        let Self { interval, cycles: window, max_cycles, context, .. } = *self;
-        Ok(Options { from, until, region, interval, follow, window, max_cycles, context, ..options })
+    /// A recipe of these flags alone.
+    pub fn into_recipe(self) -> Recipe {
+        let Self { from, until, inside, every, skip, times, markers, interval, follow, cycles, max_cycles, context } =
+            self;
+        let counted = Recipe { from, until, inside, every, skip, times, markers, context, ..Recipe::default() };
+        Recipe { interval, follow, cycles, max_cycles, ..counted }
     }
 }

@@ -4,7 +4,7 @@ use super::{FlowError, Tool, scratch};
 use crate::files;
 use crate::program::LARGEST_FILE;
 use statsmod_spec::description::Isa;
-use statsmod_spec::{Design, publish};
+use statsmod_spec::{Description, Design, publish};
 
 const FLAGS: &str = "-O2 -g -ffreestanding -fno-tree-loop-distribute-patterns -nostdlib -static -Wall -Wextra \
     -o program.elf";
@@ -44,12 +44,15 @@ pub async fn build_firmware(
     sources: &[(&str, &str)],
     more_flags: &[String],
 ) -> Result<Vec<u8>, FlowError> {
-    let cpu = design.description().cpu;
-    let toolchain = match cpu.as_ref().map(|cpu| cpu.isa) {
+    build_for(&design.description(), sources, more_flags).await
+}
+
+async fn build_for(board: &Description, sources: &[(&str, &str)], more_flags: &[String]) -> Result<Vec<u8>, FlowError> {
+    let toolchain = match board.cpu.as_ref().map(|cpu| cpu.isa) {
         Some(Isa::Rv32) | None => RV32,
         Some(Isa::Sparc) => SPARC,
     };
-    let header = publish::c_header(&design.events());
+    let header = publish::c_header(&board.events);
     let included = [
         ("statsmod.h", header.as_str()),
         ("console.h", include_str!("../../../firmware/console.h")),
@@ -78,11 +81,19 @@ pub struct Linpack {
 }
 
 impl Linpack {
+    /// The name and the text of its source file.
+    pub const SOURCE: (&str, &str) = ("linpack.c", include_str!("../../../firmware/linpack/linpack.c"));
+
     /// Compiles it for the CPU of `design`, and gives the ELF file.
     pub async fn build(self, design: &Design) -> Result<Vec<u8>, FlowError> {
+        self.build_for(&design.description()).await
+    }
+
+    /// As [`Linpack::build`], for a board that has described itself.
+    pub async fn build_for(self, board: &Description) -> Result<Vec<u8>, FlowError> {
         // It has no use for a heap or a deep stack, and without them the demo fits 32 KiB.
         let memory = "-Wl,--defsym=__stack_size=4K,--defsym=__heap_size=0".into();
         let flags = [format!("-DORDER={}", self.order), format!("-DREPEATS={}", self.repeats), memory];
-        build_firmware(design, &[("linpack.c", include_str!("../../../firmware/linpack/linpack.c"))], &flags).await
+        build_for(board, &[Self::SOURCE], &flags).await
     }
 }

@@ -3,10 +3,12 @@
 //! A [`Link`] may lose, repeat, reorder or damage frames. A [`Session`] on top of it carries out
 //! each operation once and in order, or fails within a deadline.
 
+mod place;
 mod session;
 mod stream;
 mod udp;
 
+pub use place::{Place, PlaceError, port_of};
 pub use session::Session;
 pub use stream::{ByteStream, serial, simulated};
 pub(crate) use udp::resolve;

@@ -16,6 +16,8 @@ use crate::program::Function;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use statsmod_spec::Address;
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::path::Path;
 
 /// The value of [`Profile::format`] that this version writes, and the highest that it reads.
@@ -179,7 +181,7 @@ pub struct Profile {
     /// How many more dumps came too fast to be kept.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub dumps_missed: u64,
-    /// The code that ran, if the rows are finer than functions.
+    /// The code that ran, if the rows are finer than functions or it was annotated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
     /// See [`Extra`].
@@ -241,6 +243,15 @@ impl Profile {
     /// The event by which rows are ranked: `cycles`, or else the first.
     pub fn lead_event(&self) -> &str {
         self.events.iter().find(|event| *event == "cycles").unwrap_or(&self.events[0])
+    }
+
+    /// Those of `functions` in which something happened, with the most of the lead event first.
+    pub(crate) fn hottest(&self, functions: &[Function]) -> Vec<Function> {
+        let busy = self.rows.iter().filter(|row| row.counts.values().any(|count| *count > 0));
+        let heat: HashMap<_, _> = busy.map(|row| (&row.name, row.counts[self.lead_event()])).collect();
+        let mut ran: Vec<_> = functions.iter().filter(|function| heat.contains_key(&function.name)).cloned().collect();
+        ran.sort_by_key(|function| Reverse(heat[&function.name]));
+        ran
     }
 
     /// Why it is not exact, in words that every report shows.

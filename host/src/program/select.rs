@@ -1,9 +1,9 @@
 //! What the user types to name places in a program: symbols, patterns, addresses and ranges.
 
-use super::functions::{demangle, tell_apart};
+use super::functions::{Symbol, demangle, tell_apart};
 use super::{Function, Program, ProgramError};
 use statsmod_spec::{Address, suggest};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use wildmatch::WildMatch;
 
 /// A number in decimal, or in hexadecimal after `0x`, up to 2^32. It may have `_` between digits.
@@ -18,13 +18,24 @@ fn stem(name: &str) -> &str {
     name.split('(').next().unwrap_or(name)
 }
 
+/// The addresses that each name stands for.
+type Names = HashMap<String, BTreeSet<Address>>;
+
+fn addresses_where(names: &Names, wanted: impl Fn(&str) -> bool) -> BTreeSet<Address> {
+    names.iter().filter(|(name, _)| wanted(name)).flat_map(|(_, addresses)| addresses).copied().collect()
+}
+
 impl Program {
     /// The address that `place` names: a number, a function, or any label or alias in the code.
     pub fn locate(&self, place: &str) -> Result<Address, ProgramError> {
+        self.locate_among(&self.names(), place)
+    }
+
+    fn locate_among(&self, names: &Names, place: &str) -> Result<Address, ProgramError> {
         if let Some(address) = parse_address(place).filter(|_| !place.starts_with('_')) {
             return Ok(address);
         }
-        let addresses = self.addresses_where(|name| name == place || stem(name) == place);
+        let addresses = addresses_where(names, |name| name == place || stem(name) == place);
         match addresses.first() {
             None => Err(self.unknown(place)),
             Some(address) if addresses.len() == 1 => Ok(*address),
@@ -44,22 +55,22 @@ impl Program {
         if patterns.is_empty() && ranges.is_empty() {
             return Ok(self.require_functions()?.to_vec());
         }
-        let mut starts = BTreeSet::new();
+        let (names, mut starts) = (self.names(), BTreeSet::new());
         for pattern in patterns {
             self.require_functions()?;
             // A C++ name has commas of its own, so the whole is tried first.
-            match self.matching(pattern) {
+            match self.matching(&names, pattern) {
                 Ok(found) => starts.extend(found),
                 Err(_) => {
                     for part in pattern.split(',').map(str::trim).filter(|part| !part.is_empty()) {
-                        starts.extend(self.matching(part)?);
+                        starts.extend(self.matching(&names, part)?);
                     }
                 }
             }
         }
         let mut rows: Vec<Function> = starts.iter().filter_map(|start| self.function_at(*start)).cloned().collect();
         for range in ranges {
-            rows.push(self.range(range)?);
+            rows.push(self.range(&names, range)?);
         }
         if rows.is_empty() {
             return Err(self.unknown(&patterns.join(",")));
@@ -69,31 +80,32 @@ impl Program {
     }
 
     /// The starts of the functions that `pattern` matches, by any of their names.
-    fn matching(&self, pattern: &str) -> Result<BTreeSet<Address>, ProgramError> {
+    fn matching(&self, names: &Names, pattern: &str) -> Result<BTreeSet<Address>, ProgramError> {
         let wild = WildMatch::new(pattern);
         let is_start =
             |address: &Address| self.function_at(*address).is_some_and(|found| found.range.start == *address);
-        let exact = self.addresses_where(|name| name == pattern);
-        let mut found = if exact.is_empty() {
-            self.addresses_where(|name| wild.matches(name) || wild.matches(stem(name)))
-        } else {
-            exact
-        };
+        let by_pattern = || addresses_where(names, |name| wild.matches(name) || wild.matches(stem(name)));
+        let mut found = names.get(pattern).cloned().unwrap_or_else(by_pattern);
         found.retain(is_start);
         if found.is_empty() { Err(self.unknown(pattern)) } else { Ok(found) }
     }
 
-    fn addresses_where(&self, wanted: impl Fn(&str) -> bool) -> BTreeSet<Address> {
-        let rows = self.functions.iter().filter(|function| wanted(&function.name)).map(|function| function.range.start);
-        let symbols = self.symbols.iter().filter(|symbol| wanted(&symbol.name) || wanted(&demangle(&symbol.name)));
-        rows.chain(symbols.map(|symbol| symbol.address)).collect()
+    fn names(&self) -> Names {
+        let rows = self.functions.iter().map(|function| (function.name.clone(), function.range.start));
+        let spellings = |symbol: &Symbol| [symbol.name.clone(), demangle(&symbol.name)];
+        let symbols = self.symbols.iter().flat_map(|symbol| spellings(symbol).map(|name| (name, symbol.address)));
+        let mut names = Names::new();
+        for (name, address) in rows.chain(symbols) {
+            names.entry(name).or_default().insert(address);
+        }
+        names
     }
 
-    fn range(&self, text: &str) -> Result<Function, ProgramError> {
+    fn range(&self, names: &Names, text: &str) -> Result<Function, ProgramError> {
         let bad = || ProgramError::BadRange(text.into());
         let (name, span) = text.rsplit_once('=').unwrap_or((text, text));
         let (start, end) = span.split_once("..").or_else(|| span.split_once(['-', ':'])).ok_or_else(bad)?;
-        let range = self.locate(start.trim())?..self.locate(end.trim())?;
+        let range = self.locate_among(names, start.trim())?..self.locate_among(names, end.trim())?;
         if range.is_empty() || name.trim().is_empty() {
             return Err(bad());
         }

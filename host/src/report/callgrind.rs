@@ -2,7 +2,7 @@
 
 use super::printable;
 use super::stacks::Sample;
-use crate::profile::{Counts, Profile, add_counts};
+use crate::profile::{CallTree, Counts, Profile};
 use indexmap::IndexSet;
 
 /// Every name goes by a number, so one that itself starts with a number in brackets is not misread.
@@ -36,16 +36,15 @@ pub(super) fn render(profile: &Profile, samples: &[Sample], lead: &str) -> Strin
         format!("{prefix}fl={file}\n{prefix}fn={function}\n")
     };
     let position = |sample: &Sample| format!("{} {}", sample.address, sample.frames[0].line.unwrap_or(0));
-    let mut inclusive: Vec<Counts> = samples.iter().map(|sample| sample.counts.clone()).collect();
+    // Only a call tree has callers, and its samples are its nodes.
+    let inclusive = profile.calls.as_ref().map(CallTree::inclusive).unwrap_or_default();
     for (at, sample) in samples.iter().enumerate().rev() {
         text += &format!("\n{}{} {}\n", name("", sample), position(sample), costs(sample.counts));
         let Some((caller, calls)) = sample.caller else { continue };
-        let whole = std::mem::take(&mut inclusive[at]);
-        add_counts(&mut inclusive[caller], &whole);
         // Readers take the cost after `calls=0` for the caller's own.
         text += &format!("\n{}", name("", &samples[caller]));
         text += &format!("{}calls={} {}\n", name("c", sample), calls.max(1), position(sample));
-        text += &format!("{} {}\n", position(&samples[caller]), costs(&whole));
+        text += &format!("{} {}\n", position(&samples[caller]), costs(&inclusive[at]));
     }
     text
 }

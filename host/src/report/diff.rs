@@ -127,6 +127,13 @@ impl Diff {
         })
     }
 
+    /// Compares every event that both counted, the lead event first.
+    pub fn of_shared_events(before: &Profile, after: &Profile) -> Result<Self, DiffError> {
+        let mut shared: Vec<String> = before.events.iter().filter(|it| after.events.contains(it)).cloned().collect();
+        shared.sort_by_key(|event| event != before.lead_event());
+        Self::new(before, after, &shared)
+    }
+
     /// For a terminal.
     pub fn to_table(&self, layout: Layout) -> String {
         let mut text: String = self.caveats.iter().map(|why| format!("NOT EXACT: {}\n", printable(why))).collect();

@@ -9,6 +9,7 @@ mod flame;
 mod folded;
 mod gem5;
 mod grid;
+mod html;
 mod metric;
 mod perfetto;
 mod pprof;
@@ -16,6 +17,10 @@ mod stacks;
 mod table;
 mod time;
 mod tree;
+mod view;
+
+pub(crate) use html::WEB;
+pub use view::View;
 
 use crate::profile::{Counts, Metric, Profile, Row};
 
@@ -49,6 +54,36 @@ pub enum Format {
     Gem5,
     /// Intervals and dumps, for Perfetto.
     Perfetto,
+    /// The web lab's views, as one page that works offline.
+    Html,
+}
+
+impl Format {
+    /// How the name of its file usually ends.
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::Table | Self::Annotate | Self::Accelerate | Self::Tree | Self::Callers | Self::Gem5 => "txt",
+            Self::Json | Self::Perfetto => "json",
+            Self::Csv => "csv",
+            Self::Flame => "svg",
+            Self::Pprof => "pb.gz",
+            Self::Callgrind => "out",
+            Self::Folded => "folded",
+            Self::Html => "html",
+        }
+    }
+
+    /// Whether `profile` holds what it needs.
+    pub fn suits(self, profile: &Profile) -> bool {
+        match self {
+            Self::Table | Self::Json | Self::Csv | Self::Gem5 | Self::Html => true,
+            Self::Annotate => profile.source.is_some(),
+            Self::Accelerate => event(profile, "cycles").is_ok(),
+            Self::Tree | Self::Callers => profile.calls.is_some(),
+            Self::Flame | Self::Pprof | Self::Callgrind | Self::Folded => !profile.overlapping,
+            Self::Perfetto => profile.slices().next().is_some(),
+        }
+    }
 }
 
 /// What a profile lacks for a format.
@@ -61,7 +96,7 @@ pub enum ReportError {
     #[error("a trace needs intervals or dumps; profile with --interval or --markers")]
     NoTime,
     /// It holds no code.
-    #[error("annotating needs the program's code; profile with --by line, loop, block or instruction")]
+    #[error("annotating needs the program's code; profile with --annotate, or --by line, loop, block or instruction")]
     NoCode,
     /// It has no call tree.
     #[error("this report needs call paths; profile with --calls")]
@@ -124,6 +159,7 @@ pub fn render(profile: &Profile, format: Format, layout: Layout) -> Result<Vec<u
         Format::Folded => folded::render(&samples()?, lead, profile.exact),
         Format::Gem5 => gem5::render(profile),
         Format::Perfetto => perfetto::render(profile)?,
+        Format::Html => View::new(profile, lead).to_html(),
     };
     Ok(text.into())
 }

@@ -1,22 +1,24 @@
 //! The runs that make up one profile, and the order in which they come.
 
 use super::calls::Forest;
+use super::metrics::Choice;
+use super::options::choose_and_plan;
 use super::pass::{Outcome, Runner, Task};
 use super::recording::{self, Recorded, Recording};
 use super::tally::Tally;
-use super::{Failure, MOST_CYCLES, Options, Progress, RunError, ending, metrics, prepare, rotation};
+use super::{Failure, MOST_CYCLES, Options, Progress, RunError, ending, rotation};
 use crate::device::{Region, RegionStatus, Triggers};
 use crate::plan::{Engine, Pass, Plan, Setup};
 use crate::profile::{FORMAT, Origin, Profile};
 use crate::program::Function;
-use statsmod_spec::{Cycles, Description, EventId};
+use statsmod_spec::{Cycles, Description};
 
 pub(super) struct Job<'a> {
     runner: Runner<'a>,
     board: Description,
     options: Options,
     engine: Engine,
-    events: Vec<EventId>,
+    choice: Choice,
     plan: Plan,
     /// How often the program has been run.
     runs: usize,
@@ -34,8 +36,8 @@ impl<'a> Job<'a> {
     pub fn new(runner: Runner<'a>, options: &Options) -> Result<Self, RunError> {
         let board = runner.device.description().clone();
         let options = options.with_an_end(&board);
-        let (engine, events, plan) = prepare(&board, runner.program, &options)?;
-        Ok(Self { runner, board, options, engine, events, plan, runs: 0 })
+        let (engine, choice, plan) = choose_and_plan(&board, runner.program, &options)?;
+        Ok(Self { runner, board, options, engine, choice, plan, runs: 0 })
     }
 
     /// The pool records beside the table where it can. It takes a run of its own if it counts the
@@ -48,9 +50,9 @@ impl<'a> Job<'a> {
         if interval.is_some() && follow.is_empty() && !reruns {
             follow = self.scout().await?;
         }
-        let waits = reruns && follow.is_empty() && recording::room(&self.board) > 0;
-        let rides = records && self.engine == Engine::Table && !(waits && interval.is_some());
-        let mut recording = Recording::new(&self.board, &self.events, &follow, interval);
+        let waits = records && self.options.awaits_hottest(&self.board);
+        let rides = records && !self.options.records_apart(&self.board, self.engine);
+        let mut recording = Recording::new(&self.board, &self.choice.events, &follow, interval);
         let Counted { mut profile, mut failure, region, mut recorded } =
             self.count(self.options.region, rides.then_some(&recording)).await?;
 
@@ -69,7 +71,7 @@ impl<'a> Job<'a> {
 
         let has_dumps = recorded.as_ref().is_some_and(|recorded| !recorded.records.is_empty());
         if records && reruns && failure.is_none() && (!rides || waits && has_dumps) {
-            recording = Recording::new(&self.board, &self.events, &follow, interval);
+            recording = Recording::new(&self.board, &self.choice.events, &follow, interval);
             recorded = self.record(&recording).await?;
             failure = recorded.is_none().then_some(Failure::Interrupted);
         }
@@ -100,10 +102,10 @@ impl<'a> Job<'a> {
     async fn count(&mut self, region: Option<Region>, recording: Option<&Recording>) -> Result<Counted, RunError> {
         let (board, plan, options) = (&self.board, &self.plan, &Options { region, ..self.options.clone() });
         let program = self.runner.program;
-        let (mut tally, earlier) = (Tally::new(board, plan, &self.events), self.runs);
+        let (mut tally, earlier) = (Tally::new(board, plan, &self.choice.events), self.runs);
         let (mut first, mut failure, mut exit_status) = (None::<Outcome>, None, None);
-        let mut forest = Forest::new(board, plan, &options.functions);
-        let parts = options.calls.then(|| forest.parts(program));
+        let mut forest = options.calls.then(|| Forest::new(board, plan, &options.functions));
+        let parts = forest.as_ref().map(|forest| forest.parts(program));
         for pass in &plan.passes {
             (self.runner.observe)(Progress::Pass { number: self.runs + 1, of: earlier + plan.passes.len() });
             let recording = recording.filter(|_| first.is_none());
@@ -125,7 +127,9 @@ impl<'a> Job<'a> {
             if !plan.rotates() {
                 tally.add(pass, &outcome)?;
             }
-            outcome.tree.iter().try_for_each(|tree| forest.add(pass, tree, self.runs))?;
+            if let Some((forest, tree)) = forest.as_mut().zip(outcome.tree.as_ref()) {
+                forest.add(pass, tree, self.runs)?;
+            }
             (failure, exit_status) = (verdict.failure, verdict.exit_status);
             first.get_or_insert(outcome);
             if failure.is_some() {
@@ -134,20 +138,19 @@ impl<'a> Job<'a> {
         }
 
         let first = first.ok_or(RunError::Cancelled)?;
-        let choice = metrics::choose(board, &options.events, &options.metrics)?;
         let mut profile = if plan.rotates() {
-            rotation::estimate(board, plan, &choice, &options.functions, &first)?
+            rotation::estimate(board, plan, &self.choice, &options.functions, &first)?
         } else {
             tally.into_profile(&options.functions)?
         };
         profile.origin = self.origin(exit_status);
         profile.overlapping = plan.overlaps();
-        if options.calls {
+        if let Some(forest) = forest {
             forest.add_to(&mut profile, program);
         }
         profile.region = region.map(|region| super::region::figures(region, &first.region, program));
         if !plan.rotates() {
-            choice.add_metrics_to(&mut profile);
+            self.choice.add_metrics_to(&mut profile);
         }
         Ok(Counted { profile, failure, region: first.region, recorded: first.recorded })
     }
@@ -165,7 +168,7 @@ impl<'a> Job<'a> {
     async fn scout(&mut self) -> Result<Vec<Function>, RunError> {
         let window =
             Cycles(self.options.window.map_or(u64::MAX, |window| window.0).min(self.board.clock_hz).div_ceil(10));
-        let lead = self.board.event("cycles").unwrap_or(self.events[0]);
+        let lead = self.board.event("cycles").unwrap_or(self.choice.events[0]);
         let options = Options {
             events: vec![self.board.events[lead.0].clone()],
             window: Some(window),

@@ -79,6 +79,16 @@ impl Options {
         self.region.is_some_and(|region| region.bounds == Bounds::Markers)
     }
 
+    /// Whether the pool must wait for a profile to name the hottest functions, and can then run the program again.
+    pub(super) fn awaits_hottest(&self, board: &Description) -> bool {
+        self.reruns_on(board) && self.follow.is_empty() && recording::room(board) > 0
+    }
+
+    /// Whether intervals or dumps take a pass of their own.
+    pub(crate) fn records_apart(&self, board: &Description, engine: Engine) -> bool {
+        engine == Engine::Pool || self.awaits_hottest(board) && self.interval.is_some()
+    }
+
     /// A system that we did not start has no end of its own, so its count lasts a second.
     pub(super) fn with_an_end(&self, board: &Description) -> Self {
         let ends = self.reruns_on(board) || self.until.is_some() || self.region.is_some_and(|it| it.times.is_some());
@@ -140,6 +150,14 @@ pub fn prepare(
     program: &Program,
     options: &Options,
 ) -> Result<(Engine, Vec<EventId>, Plan), RunError> {
+    choose_and_plan(board, program, options).map(|(engine, choice, plan)| (engine, choice.events, plan))
+}
+
+pub(super) fn choose_and_plan(
+    board: &Description,
+    program: &Program,
+    options: &Options,
+) -> Result<(Engine, metrics::Choice, Plan), RunError> {
     program.check_fits(board)?;
     let engine = options.engine.unwrap_or(if board.table.is_some() { Engine::Table } else { Engine::Pool });
     options.check_parts(board, engine).and_then(|()| options.check_places(board)).map_err(RunError::Impossible)?;
@@ -149,7 +167,7 @@ pub fn prepare(
     let must_rotate = !options.reruns_on(board) && board.groups > 1 && engine == Engine::Table && !options.calls;
     if choice.events.len() > board.lanes && (options.rotate || must_rotate) {
         let plan = rotation::plan(board, engine, &rows, &choice).map_err(RunError::Impossible)?;
-        return Ok((engine, choice.events, plan));
+        return Ok((engine, choice, plan));
     }
     let plan = Plan::new(board, engine, &rows, &choice.events);
     if options.calls && (plan.overlaps() || plan.passes.iter().any(|pass| pass.group.len() < plan.pieces.len())) {
@@ -162,5 +180,5 @@ pub fn prepare(
             plan.passes.len()
         )));
     }
-    Ok((engine, choice.events, plan))
+    Ok((engine, choice, plan))
 }

@@ -5,7 +5,6 @@ use crate::device::{Binding, Record};
 use crate::profile::{Counts, Profile, Slice, Timeline};
 use crate::program::Function;
 use statsmod_spec::{Address, Description, EventId};
-use std::cmp::Reverse;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
@@ -45,10 +44,7 @@ pub(super) fn check_follow(board: &Description, options: &Options) -> Result<(),
 
 /// The functions with the most of the lead event, as many as the pool can follow.
 pub(super) fn hottest(board: &Description, profile: &Profile, functions: &[Function]) -> Vec<Function> {
-    let lead = profile.lead_event();
-    let mut rows: Vec<_> = profile.rows.iter().zip(functions).filter(|(row, _)| row.counts[lead] > 0).collect();
-    rows.sort_by_key(|(row, _)| Reverse(row.counts[lead]));
-    rows.into_iter().take(room(board)).map(|(_, function)| function.clone()).collect()
+    profile.hottest(functions).into_iter().take(room(board)).collect()
 }
 
 impl Recording {

@@ -4,6 +4,7 @@
 //! them in the machine code and the DWARF, [`run::profile`] counts them, and the cut folds them
 //! into rows. Nothing is sampled, and the program is not changed.
 
+mod annotated;
 mod body;
 mod code;
 mod cut;
@@ -16,9 +17,11 @@ mod tables;
 mod text;
 mod trips;
 
+pub use annotated::annotated;
+pub(crate) use annotated::annotation;
 pub use cut::Cut;
 pub(crate) use jumps::Jumps;
-pub use text::attach_text;
+pub use text::{attach_given_text, attach_text};
 pub use trips::Extent;
 
 use crate::device::{Bounds, Device};
@@ -26,8 +29,6 @@ use crate::profile::{By, Profile};
 use crate::program::{Function, Program};
 use crate::run::{self, Failure, Options, Progress, RunError};
 use statsmod_spec::Description;
-use std::cmp::Reverse;
-use std::collections::HashMap;
 use tokio_util::sync::CancellationToken;
 
 /// Functions with more code than this are not worth analysing until it is known which of them run.
@@ -69,7 +70,7 @@ pub async fn profile(
             if failure == Some(Failure::Interrupted) {
                 return finish(functions, failure);
             }
-            let mut cut = Cut::new(program, &hottest_first(&functions, options), by, board.pc_align)?;
+            let mut cut = Cut::new(program, &functions.hottest(&options.functions), by, board.pc_align)?;
             let least = passes(cut.pieces());
             cut.sharpen(false, |pieces| passes(pieces) == least);
             let counted = match runs.count(&with(cut.pieces())).await {
@@ -140,13 +141,17 @@ struct Runs<'a> {
 
 impl Runs<'_> {
     async fn count(&mut self, options: &Options) -> Result<Counted, RunError> {
+        self.count_by(options, By::Function).await
+    }
+
+    async fn count_by(&mut self, options: &Options, by: By) -> Result<Counted, RunError> {
         let (before, observe) = (self.passes, &mut *self.observe);
         let mut relay = |progress| match progress {
             Progress::Pass { number, of } => observe(Progress::Pass { number: before + number, of: before + of }),
             Progress::Console(_) | Progress::Warning(_) if before > 0 => {}
             progress => observe(progress),
         };
-        let counted = match run::profile(self.device, self.program, options, &mut relay, self.cancel).await {
+        let counted = match Box::pin(profile(self.device, self.program, options, by, &mut relay, self.cancel)).await {
             Ok(profile) => (profile, None),
             Err(RunError::Partial(failure, profile)) => (*profile, Some(failure)),
             Err(error) => return Err(error),
@@ -154,16 +159,6 @@ impl Runs<'_> {
         self.passes += counted.0.passes;
         Ok(counted)
     }
-}
-
-/// The functions in which something happened.
-fn hottest_first(functions: &Profile, options: &Options) -> Vec<Function> {
-    let busy = functions.rows.iter().filter(|row| row.counts.values().any(|count| *count > 0));
-    let heat: HashMap<_, _> = busy.map(|row| (&row.name, row.counts[functions.lead_event()])).collect();
-    let mut ran: Vec<_> =
-        options.functions.iter().filter(|function| heat.contains_key(&function.name)).cloned().collect();
-    ran.sort_by_key(|function| Reverse(heat[&function.name]));
-    ran
 }
 
 /// Whether the second run can refine the first. It cannot if it was stopped at another point.

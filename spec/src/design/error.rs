@@ -14,7 +14,8 @@ pub struct DesignError {
 }
 
 impl DesignError {
-    pub(super) fn from_toml(text: &str, error: &toml::de::Error) -> Self {
+    /// What the parser found wrong with `text`.
+    pub fn from_toml(text: &str, error: &toml::de::Error) -> Self {
         let mut message = error.message().trim().replace('\n', "; ").replace("unknown field", "unknown key");
         if message.starts_with("unknown") {
             // serde quotes the stranger first, then the names that it knows.

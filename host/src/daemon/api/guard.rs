@@ -1,0 +1,87 @@
+//! What every request passes on its way in, and every answer on its way out.
+
+use super::{Answer, Shared, briefly};
+use crate::daemon::refusal::Refusal;
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use std::net::SocketAddr;
+use std::time::Instant;
+
+const HEADERS: [(&str, &str); 5] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
+        base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
+
+/// The name of the request's token.
+#[derive(Clone)]
+pub(super) struct User(pub String);
+
+fn text<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
+    request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+/// Whether a browser sent it for a page that is not ours. No cookie is ever used, so such a page
+/// has no token to send either.
+fn is_cross_site(request: &Request) -> bool {
+    if let Some(site) = text(request, "sec-fetch-site") {
+        return !matches!(site, "same-origin" | "none");
+    }
+    let host = text(request, "host").or(request.uri().authority().map(|authority| authority.as_str()));
+    text(request, "origin").is_some_and(|origin| origin.split_once("://").is_none_or(|(_, from)| Some(from) != host))
+}
+
+/// Lets only a valid token reach anything under `/api`, whether or not a route is there.
+pub(super) async fn admit(State(lab): Shared, mut request: Request, next: Next) -> Answer<Response> {
+    if !request.uri().path().starts_with("/api") {
+        return Ok(next.run(request).await);
+    }
+    if is_cross_site(&request) {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "requests from other sites are refused"));
+    }
+    let given = text(&request, "authorization").and_then(|value| value.split_once(' '));
+    let secret = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, it)| it.trim().to_owned());
+    let unknown =
+        |why: &str| Refusal::new(StatusCode::UNAUTHORIZED, format!("{why}; `statsmod token add NAME` makes one"));
+    let secret = secret.ok_or_else(|| unknown("this needs a token, as `Authorization: Bearer TOKEN`"))?;
+    let name = briefly(&lab, move |lab| Ok(lab.store.holder_of(&secret)?)).await?;
+    let user = User(name.ok_or_else(|| unknown("the token is unknown or revoked"))?);
+    request.extensions_mut().insert(user.clone());
+    let mut response = next.run(request).await;
+    response.extensions_mut().insert(user);
+    Ok(response)
+}
+
+/// Gives axum's own refusals our form, adds the headers that confine a browser, and logs the request.
+pub(super) async fn dress(ConnectInfo(peer): ConnectInfo<SocketAddr>, request: Request, next: Next) -> Response {
+    let (method, path, began) = (request.method().clone(), request.uri().path().to_owned(), Instant::now());
+    let mut response = next.run(request).await;
+    let (status, user) = (response.status(), response.extensions_mut().remove::<User>().map(|user| user.0));
+    let is_json = response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json");
+    if status.as_u16() >= 400 && !is_json {
+        let (head, body) = response.into_parts();
+        let said = axum::body::to_bytes(body, 1 << 16).await.ok().filter(|said| !said.is_empty());
+        let why = said.map_or(format!("{status}: {method} {path}"), |said| String::from_utf8_lossy(&said).into());
+        response = Refusal::new(status, why).into_response();
+        response.headers_mut().extend(head.headers.get(header::ALLOW).map(|allowed| (header::ALLOW, allowed.clone())));
+    }
+    for (name, value) in HEADERS {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    let (status, ms) = (status.as_u16(), began.elapsed().as_millis() as u64);
+    // A browser that watches a run asks several times a second.
+    if method.is_safe() && status < 400 {
+        tracing::debug!(%peer, user, %method, path, status, ms, "request");
+    } else {
+        tracing::info!(%peer, user, %method, path, status, ms, "request");
+    }
+    response
+}

@@ -1,0 +1,98 @@
+//! The routes under `/api/v1`. Each handler's attribute is also its entry in the OpenAPI description.
+
+mod boards;
+mod guard;
+mod programs;
+mod results;
+mod runs;
+
+use super::lab::Lab;
+use super::refusal::Refusal;
+use super::wire::Problem;
+use super::{PATIENCE, pages};
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::routing::get;
+use axum::{Json, Router};
+use std::sync::Arc;
+use tower_http::timeout::RequestBodyTimeoutLayer;
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{Content, Ref, ResponseBuilder};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+/// A request in JSON that ticks 100,000 functions with long names is half of this.
+const LARGEST_JSON: usize = 16 << 20;
+
+type Shared = axum::extract::State<Arc<Lab>>;
+type Answer<T> = Result<T, Refusal>;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "statsmod", description = "Profiles programs on a lab's boards."),
+    components(schemas(Problem)),
+    security(("token" = []))
+)]
+struct Document;
+
+/// Does `work` where it holds no other request up.
+async fn briefly<T: Send + 'static>(
+    lab: &Arc<Lab>,
+    work: impl FnOnce(&Lab) -> Answer<T> + Send + 'static,
+) -> Answer<T> {
+    let lab = lab.clone();
+    tokio::task::spawn_blocking(move || work(&lab)).await.map_err(Refusal::internal)?
+}
+
+/// As [`briefly`], for work that needs much memory. It keeps its turn even if the client hangs up.
+async fn in_turn<T: Send + 'static>(
+    lab: &Arc<Lab>,
+    work: impl FnOnce(&Lab) -> Answer<T> + Send + 'static,
+) -> Answer<T> {
+    let turn = lab.workroom.clone().acquire_owned().await.map_err(Refusal::internal)?;
+    briefly(lab, move |lab| (work(lab), turn).0).await
+}
+
+/// Adds what every route shares: the token, and the form of an error.
+fn complete(document: &mut utoipa::openapi::OpenApi) {
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
+    let problem = ResponseBuilder::new().description("A refusal").content("application/json", problem).build();
+    for path in document.paths.paths.values_mut() {
+        for operation in [&mut path.get, &mut path.post, &mut path.delete].into_iter().flatten() {
+            operation.responses.responses.insert("default".into(), problem.clone().into());
+        }
+    }
+}
+
+/// Everything that the daemon serves.
+pub(super) fn routes(lab: Arc<Lab>) -> Router {
+    let version_1 = OpenApiRouter::new()
+        .routes(routes!(boards::session))
+        .routes(routes!(boards::boards))
+        .routes(routes!(programs::upload))
+        .routes(routes!(programs::symbols))
+        .routes(routes!(programs::plan))
+        .routes(routes!(runs::submit, runs::history))
+        .routes(routes!(runs::linpack))
+        .routes(routes!(runs::run, runs::delete))
+        .routes(routes!(runs::cancel))
+        .routes(routes!(results::console))
+        .routes(routes!(results::profile))
+        .routes(routes!(results::report))
+        .routes(routes!(results::view))
+        .routes(routes!(results::diff));
+    let (api, mut document) =
+        OpenApiRouter::with_openapi(Document::openapi()).nest("/api/v1", version_1).split_for_parts();
+    complete(&mut document);
+    api.route("/api/v1/openapi.json", get(async || Json(document)))
+        .with_state(lab.clone())
+        .route("/healthz", get(async || Json(serde_json::json!({"status": "ok"}))))
+        .merge(pages::routes())
+        .layer(DefaultBodyLimit::max(LARGEST_JSON))
+        .layer(RequestBodyTimeoutLayer::new(PATIENCE))
+        .layer(from_fn_with_state(lab, guard::admit))
+        .layer(from_fn(guard::dress))
+}

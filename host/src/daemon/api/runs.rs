@@ -1,0 +1,211 @@
+//! Making, watching, stopping and deleting runs.
+
+use super::guard::User;
+use super::programs::{Allowance, File};
+use super::{Answer, LARGEST_JSON, Shared, briefly, in_turn};
+use crate::daemon::lab::Lab;
+use crate::daemon::refusal::Refusal;
+use crate::daemon::wire::{Request, Run, RunId};
+use crate::flow::Linpack;
+use crate::program::Program;
+use crate::recipe::Recipe;
+use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Path, Query, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::time::{Instant, timeout_at};
+use utoipa::{IntoParams, ToSchema};
+
+/// About three million clocks on VexRiscv, so a simulator answers in seconds.
+const EXAMPLE: Linpack = Linpack { order: 20, repeats: 1 };
+const EXAMPLE_INTERVAL: Option<NonZeroU32> = NonZeroU32::new(25_000);
+
+/// A request with its files, for `curl -F`.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes a body")]
+pub(super) struct Form {
+    program: File,
+    symbols: Option<File>,
+    bitfile: Option<File>,
+    /// It may be given several times.
+    source: Option<Vec<File>>,
+    board: Option<String>,
+    /// As JSON.
+    options: Option<Recipe>,
+}
+
+async fn read_form(lab: &Arc<Lab>, mut request: axum::extract::Request) -> Answer<Request> {
+    let mut allowance = Allowance::new(lab, request.headers()).await?;
+    DefaultBodyLimit::max(lab.limits.upload_bytes() as usize + LARGEST_JSON).apply(&mut request);
+    let form = Multipart::from_request(request, &()).await;
+    let mut form = form.map_err(|error| Refusal::new(error.status(), error.body_text()))?;
+    let malformed = |error: axum::extract::multipart::MultipartError| Refusal::new(error.status(), error.body_text());
+    let mut run = Request::default();
+    while let Some(field) = form.next_field().await.map_err(malformed)? {
+        let key = field.name().unwrap_or_default().to_owned();
+        let name = field.file_name().unwrap_or(&key).to_owned();
+        match key.as_str() {
+            "program" => run.program = allowance.store(name, field).await?.id,
+            "symbols" => run.symbols = Some(allowance.store(name, field).await?.id),
+            "bitfile" => run.bitfile = Some(allowance.store(name, field).await?.id),
+            "source" => run.sources.push(allowance.store(name, field).await?.id),
+            "board" => run.board = Some(field.text().await.map_err(malformed)?),
+            "options" => {
+                let options = serde_json::from_slice(&field.bytes().await.map_err(malformed)?);
+                run.options = options.map_err(|error| Refusal::unfit(format!("options: {error}")))?;
+            }
+            _ => {
+                let known = "program, symbols, bitfile, source, board and options";
+                return Err(Refusal::unfit(format!("the form has no field `{key}`; it has {known}")));
+            }
+        }
+    }
+    if run.program.is_empty() { Err(Refusal::unfit("the form needs a file as its field `program`")) } else { Ok(run) }
+}
+
+async fn check_capacity(lab: &Arc<Lab>, board: Option<String>) -> Answer<()> {
+    briefly(lab, move |lab| lab.check_capacity(board.as_deref())).await
+}
+
+fn created(run: Run) -> Response {
+    (StatusCode::CREATED, [(header::LOCATION, format!("/api/v1/runs/{}", run.id))], Json(run)).into_response()
+}
+
+/// Queues a run. The status is 429 if the board's queue is full, and 422 if the run cannot work.
+#[utoipa::path(post, path = "/runs", tag = "runs",
+    request_body(content((Request = "application/json"), (Form = "multipart/form-data"))),
+    responses((status = CREATED, description = "It is on the disk, and will survive a crash", body = Run)))]
+pub(super) async fn submit(
+    State(lab): Shared,
+    Extension(User(user)): Extension<User>,
+    request: axum::extract::Request,
+) -> Answer<Response> {
+    let is_form =
+        request.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
+    let request = if is_form {
+        read_form(&lab, request).await?
+    } else {
+        let json = Json::<Request>::from_request(request, &()).await;
+        json.map_err(|error| Refusal::new(error.status(), error.body_text()))?.0
+    };
+    check_capacity(&lab, request.board.clone()).await?;
+    in_turn(&lab, move |lab| lab.submit(&user, request).map(created)).await
+}
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Example {
+    /// The default is the lab's first.
+    board: Option<String>,
+}
+
+/// Builds the Linpack that comes with statsmod, and queues it with every view that the board can give.
+#[utoipa::path(post, path = "/examples/linpack", tag = "runs", request_body = Option<Example>,
+    responses((status = CREATED, description = "The run", body = Run)))]
+pub(super) async fn linpack(
+    State(lab): Shared,
+    Extension(User(user)): Extension<User>,
+    example: Option<Json<Example>>,
+) -> Answer<Response> {
+    let Json(Example { board }) = example.unwrap_or_default();
+    check_capacity(&lab, board.clone()).await?;
+    let description = lab.bench(board.as_deref())?.status().description.clone();
+    let description = description.ok_or(Refusal::conflict("the board has not answered yet; see its state"))?;
+    let runtime = tokio::runtime::Handle::current();
+    in_turn(&lab, move |lab| {
+        let elf = runtime.block_on(EXAMPLE.build_for(&description)).map_err(Refusal::conflict)?;
+        let keep = |name: &str, bytes: &[u8]| {
+            let mut incoming = lab.receive(name)?;
+            incoming.append(bytes)?;
+            lab.keep(incoming).map(|upload| upload.id)
+        };
+        let everything = Recipe { calls: true, annotate: true, interval: EXAMPLE_INTERVAL, ..Recipe::default() };
+        let request = Request {
+            board,
+            program: keep("linpack.elf", &elf)?,
+            sources: vec![keep(Linpack::SOURCE.0, Linpack::SOURCE.1.as_bytes())?],
+            options: everything.trimmed_to(&description, &Program::parse("linpack.elf", &elf)?),
+            ..Request::default()
+        };
+        lab.submit(&user, request).map(created)
+    })
+    .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Page {
+    /// Only runs with lower numbers.
+    before: Option<i64>,
+    /// How many: 50 unless given, and at most 500.
+    limit: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct History {
+    /// Newest first.
+    runs: Vec<Run>,
+    /// There are older ones.
+    more: bool,
+}
+
+/// The runs of all users.
+#[utoipa::path(get, path = "/runs", tag = "runs", params(Page),
+    responses((status = OK, description = "A page of the history", body = History)))]
+pub(super) async fn history(State(lab): Shared, Query(page): Query<Page>) -> Answer<Json<History>> {
+    briefly(&lab, move |lab| {
+        let limit = page.limit.unwrap_or(50).min(500);
+        let runs = lab.store.runs(RunId(page.before.unwrap_or(i64::MAX)), limit + 1)?;
+        let more = runs.len() > limit as usize;
+        Ok(Json(History { runs: runs.into_iter().take(limit as usize).map(|run| lab.with_news(run)).collect(), more }))
+    })
+    .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Patience {
+    /// Hold the answer until the run ends, for up to this many seconds. The most is 300.
+    wait: Option<u32>,
+}
+
+/// One run, with its progress.
+#[utoipa::path(get, path = "/runs/{id}", tag = "runs", params(("id" = RunId, Path), Patience),
+    responses((status = OK, description = "The run", body = Run)))]
+pub(super) async fn run(
+    State(lab): Shared,
+    Path(id): Path<RunId>,
+    Query(patience): Query<Patience>,
+) -> Answer<Json<Run>> {
+    let deadline = Instant::now() + Duration::from_secs(patience.wait.unwrap_or(0).min(300).into());
+    loop {
+        let an_ending = lab.ended.notified();
+        let run = briefly(&lab, move |lab| lab.run(id)).await?;
+        if run.state.has_ended() || Instant::now() >= deadline {
+            return Ok(Json(run));
+        }
+        let _ = timeout_at(deadline, an_ending).await;
+    }
+}
+
+/// Stops a run. One that is on its board ends soon after, with its counts so far.
+#[utoipa::path(post, path = "/runs/{id}/cancel", tag = "runs", params(("id" = RunId, Path)),
+    responses((status = OK, description = "The run", body = Run)))]
+pub(super) async fn cancel(
+    State(lab): Shared,
+    Extension(User(user)): Extension<User>,
+    Path(id): Path<RunId>,
+) -> Answer<Json<Run>> {
+    briefly(&lab, move |lab| lab.cancel(&user, id).map(Json)).await
+}
+
+/// Deletes a run that has ended, with its profile and its console.
+#[utoipa::path(delete, path = "/runs/{id}", tag = "runs", params(("id" = RunId, Path)),
+    responses((status = NO_CONTENT, description = "It is gone")))]
+pub(super) async fn delete(State(lab): Shared, Path(id): Path<RunId>) -> Answer<StatusCode> {
+    briefly(&lab, move |lab| Ok(lab.store.delete(id).map(|()| StatusCode::NO_CONTENT)?)).await
+}

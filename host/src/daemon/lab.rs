@@ -1,0 +1,158 @@
+//! What users can do in the lab, apart from how it travels. Any of it may block.
+
+use super::bench::Bench;
+use super::refusal::Refusal;
+use super::store::Incoming;
+use super::wire::{Request, Run, RunId, RunState, Upload};
+use super::{Config, Limits, Store, job};
+use crate::program::{Placement, Program, Symbols};
+use crate::recipe::{Forecast, Recipe};
+use statsmod_spec::{Address, Description};
+use std::collections::HashSet;
+use std::sync::Arc;
+use tokio::sync::{Notify, Semaphore};
+
+/// Each pattern or range takes a walk over all the symbols, where a plain name takes none.
+const MOST_PATTERNS: usize = 1000;
+const MOST_SOURCES: usize = 1000;
+
+pub(super) struct Lab {
+    pub store: Store,
+    pub limits: Limits,
+    pub benches: Vec<Arc<Bench>>,
+    /// A run has ended.
+    pub ended: Notify,
+    /// Requests that hold a whole program or profile in memory take turns.
+    pub workroom: Arc<Semaphore>,
+}
+
+fn check_patterns(recipe: &Recipe, program: &Program) -> Result<(), Refusal> {
+    let Recipe { functions, follow, ranges, events, metrics, .. } = recipe;
+    let plain: HashSet<&String> = program.functions().iter().map(|function| &function.name).collect();
+    let patterns = functions.iter().chain(follow).filter(|name| !plain.contains(name)).flat_map(|it| it.split(','));
+    if patterns.count() + ranges.len() + events.len() + metrics.len() > MOST_PATTERNS {
+        return Err(Refusal::unfit(format!("a run has at most {MOST_PATTERNS} patterns, ranges and events")));
+    }
+    Ok(())
+}
+
+impl Lab {
+    pub fn new(config: Config, store: Store) -> Self {
+        let benches = config.boards.into_iter().map(|board| Arc::new(Bench::new(board))).collect();
+        Self { store, limits: config.limits, benches, ended: Notify::new(), workroom: Arc::new(Semaphore::new(2)) }
+    }
+
+    /// The board with this name, or the first.
+    pub fn bench(&self, name: Option<&str>) -> Result<&Bench, Refusal> {
+        let found = self.benches.iter().find(|it| name.is_none_or(|name| it.config.name.eq_ignore_ascii_case(name)));
+        found.map(Arc::as_ref).ok_or_else(|| {
+            let names: Vec<&str> = self.benches.iter().map(|bench| bench.config.name.as_str()).collect();
+            Refusal::unfit(format!("the lab has no board `{}`; it has {}", name.unwrap_or_default(), names.join(", ")))
+        })
+    }
+
+    /// What the run's board will say of itself, if that is known.
+    pub fn description(&self, request: &Request) -> Result<Option<Description>, Refusal> {
+        Ok(self.bench(request.board.as_deref())?.status().description.clone().filter(|_| request.bitfile.is_none()))
+    }
+
+    pub fn check_room(&self, more: u64) -> Result<(), Refusal> {
+        Ok(self.store.check_room(more, self.limits.storage_mib.get())?)
+    }
+
+    /// Begins an upload. A browser or a script may send a whole path, of which the last part is the name.
+    pub fn receive(&self, name: &str) -> Result<Incoming, Refusal> {
+        let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+        if !(1..=255).contains(&name.len()) || name.contains(char::is_control) {
+            return Err(Refusal::unfit("a file's name is 1 to 255 bytes, with no control characters"));
+        }
+        Ok(self.store.receive(name)?)
+    }
+
+    pub fn keep(&self, incoming: Incoming) -> Result<Upload, Refusal> {
+        self.check_room(incoming.bytes)?;
+        Ok(self.store.keep(incoming)?)
+    }
+
+    pub fn program(&self, request: &Request, board: Option<&Description>) -> Result<Program, Refusal> {
+        let source = self.store.read_upload(&request.program)?;
+        let symbols = match &request.symbols {
+            Some(id) => Some(Symbols::parse(&self.store.read_upload(id)?)?),
+            None => None,
+        };
+        let [load_address, entry] = [request.load_address, request.entry].map(|at| at.map(|at| Address(at.into())));
+        let placement = Placement { isa: request.isa, load_address, entry, board: board.cloned() };
+        Ok(Program::assemble(&source, symbols, &placement)?)
+    }
+
+    /// Refuses a run that is sure to fail. Gives no forecast if the board's design is not known yet.
+    pub fn forecast(&self, request: &Request) -> Result<Option<Forecast>, Refusal> {
+        if request.sources.len() > MOST_SOURCES {
+            return Err(Refusal::unfit(format!("a run has at most {MOST_SOURCES} source files")));
+        }
+        request.uploads().try_for_each(|id| self.store.upload(id).map(drop))?;
+        if let Some(bitfile) = &request.bitfile {
+            let board = &self.bench(request.board.as_deref())?.config;
+            if board.loader.is_none() {
+                return Err(Refusal::unfit(format!("the board `{}` takes no bitfile; leave it out", board.name)));
+            }
+            job::bitfile_ending(&self.store.upload(bitfile)?).map_err(Refusal::unfit)?;
+        }
+        let board = self.description(request)?;
+        let program = self.program(request, board.as_ref())?;
+        check_patterns(&request.options, &program)?;
+        match board {
+            Some(board) => Ok(Some(request.options.forecast(&board, &program)?)),
+            None => Ok(request.options.options(&program).map(|_| None)?),
+        }
+    }
+
+    /// The refusals that need no look at the run itself.
+    pub fn check_capacity(&self, board: Option<&str>) -> Result<(), Refusal> {
+        self.store.check_queue(&self.bench(board)?.config.name, self.limits.queue.get())?;
+        self.check_room(1)
+    }
+
+    pub fn submit(&self, user: &str, request: Request) -> Result<Run, Refusal> {
+        let bench = self.bench(request.board.as_deref())?;
+        self.forecast(&request)?;
+        let request = Request { board: Some(bench.config.name.clone()), ..request };
+        let id = self.store.enqueue(&bench.config.name, user, &request, self.limits.queue.get())?;
+        tracing::info!(run = id.0, board = bench.config.name, user, "a run was queued");
+        bench.wake.notify_one();
+        self.run(id)
+    }
+
+    pub fn run(&self, id: RunId) -> Result<Run, Refusal> {
+        Ok(self.with_news(self.store.run(id)?))
+    }
+
+    /// Adds what only its board knows.
+    pub fn with_news(&self, mut run: Run) -> Run {
+        let status = self.bench(Some(&run.board)).map(Bench::status);
+        match (run.state, status) {
+            (RunState::Queued, Ok(status)) => run.waiting = status.problem.clone(),
+            (RunState::Queued, Err(gone)) => run.waiting = Some(gone.to_string()),
+            (RunState::Running, Ok(status)) => {
+                if let Some(current) = status.current.as_ref().filter(|current| current.id == run.id) {
+                    (run.progress, run.warnings) = (Some(current.progress.clone()), current.warnings.clone());
+                }
+            }
+            _ => {}
+        }
+        run
+    }
+
+    /// A run that has ended stays as it is.
+    pub fn cancel(&self, user: &str, id: RunId) -> Result<Run, Refusal> {
+        let (board, why) = (self.store.run(id)?.board, format!("cancelled by {user}"));
+        let mut status = self.bench(Some(&board)).ok().map(Bench::status);
+        match status.as_mut().and_then(|status| status.current.as_mut()).filter(|current| current.id == id) {
+            Some(current) => current.stop(RunState::Cancelled, why),
+            None if self.store.withdraw(id, &why)? => self.ended.notify_waiters(),
+            None => {}
+        }
+        drop(status);
+        self.run(id)
+    }
+}

@@ -1,0 +1,22 @@
+//! The web lab's files, from inside the binary. They hold no data, so they need no token.
+
+use crate::report::WEB;
+use axum::Router;
+use axum::extract::Path;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+
+/// The addresses of the lab's one page, which draws what its address names.
+const PAGES: [&str; 5] = ["/", "/runs", "/runs/{id}", "/compare/{before}/{after}", "/boards"];
+
+fn file(path: &str) -> Response {
+    let Some(file) = WEB.get_file(path) else { return StatusCode::NOT_FOUND.into_response() };
+    let kind = format!("{}; charset=utf-8", mime_guess::from_path(path).first_or_octet_stream());
+    ([(header::CONTENT_TYPE, kind)], file.contents()).into_response()
+}
+
+pub(super) fn routes() -> Router {
+    let assets = Router::new().route("/assets/{*path}", get(async |Path(path): Path<String>| file(&path)));
+    PAGES.into_iter().fold(assets, |routes, page| routes.route(page, get(async || file("lab/index.html"))))
+}

@@ -1,0 +1,77 @@
+//! Why a request is not carried out, as its answer.
+
+use super::StoreError;
+use super::wire::Problem;
+use crate::program::ProgramError;
+use crate::report::ReportError;
+use crate::report::diff::DiffError;
+use crate::run::RunError;
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub(super) struct Refusal {
+    status: StatusCode,
+    message: String,
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, message: impl ToString) -> Self {
+        Self { status, message: message.to_string() }
+    }
+
+    /// The request is well formed, and cannot be done.
+    pub fn unfit(message: impl ToString) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, message)
+    }
+
+    /// It cannot be done now.
+    pub fn conflict(message: impl ToString) -> Self {
+        Self::new(StatusCode::CONFLICT, message)
+    }
+
+    /// The cause may name the daemon's own files, so it goes only to the log.
+    pub fn internal(cause: impl std::fmt::Display) -> Self {
+        tracing::error!(%cause, "a request failed");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the daemon failed; its log says why")
+    }
+}
+
+impl From<StoreError> for Refusal {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::NoRun(_) => Self::new(StatusCode::NOT_FOUND, error),
+            StoreError::NoUpload(_) => Self::unfit(error),
+            StoreError::NoProfile(_) | StoreError::NotEnded(_) => Self::conflict(error),
+            StoreError::QueueFull(..) => Self::new(StatusCode::TOO_MANY_REQUESTS, error),
+            StoreError::Full(_) => Self::new(StatusCode::INSUFFICIENT_STORAGE, error),
+            _ => Self::internal(error),
+        }
+    }
+}
+
+macro_rules! users_mistakes {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Refusal {
+            fn from(error: $error) -> Self {
+                Self::unfit(error)
+            }
+        }
+    )*};
+}
+users_mistakes!(ProgramError, RunError, ReportError, DiffError);
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let mut response = (self.status, Json(Problem { error: self.message })).into_response();
+        let advice = match self.status {
+            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
+            StatusCode::TOO_MANY_REQUESTS => Some((header::RETRY_AFTER, "10")),
+            _ => None,
+        };
+        response.headers_mut().extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response
+    }
+}

@@ -1,0 +1,93 @@
+//! What the browser's views draw: a profile, and what only this crate should work out from it.
+
+use super::diff::Diff;
+use super::stacks;
+use crate::profile::{By, Profile};
+use indexmap::IndexMap;
+use serde::Serialize;
+use statsmod_spec::events::CYCLE_STACK;
+
+/// One box of a flame graph.
+#[derive(Serialize)]
+struct Flame<'a> {
+    name: &'a str,
+    /// It comes earlier.
+    parent: Option<usize>,
+    /// Its own, in the order of the profile's events.
+    counts: Vec<u64>,
+}
+
+/// The data of the web lab's results and of the HTML report.
+#[derive(Serialize)]
+pub struct View<'a> {
+    profile: &'a Profile,
+    caveat: Option<String>,
+    by: By,
+    lead: &'a str,
+    /// Counted events that split `cycles` with no overlap.
+    stack: Vec<&'static str>,
+    /// There is none if rows overlap.
+    flame: Option<Vec<Flame<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<&'a Diff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<&'a str>,
+}
+
+impl<'a> View<'a> {
+    /// The view of `profile`, ranked by the event `lead`.
+    pub fn new(profile: &'a Profile, lead: &'a str) -> Self {
+        Self {
+            profile,
+            caveat: profile.caveat(),
+            by: profile.by(),
+            lead,
+            stack: stack(profile),
+            flame: flame(profile),
+            diff: None,
+            baseline: None,
+        }
+    }
+
+    /// Adds what has changed since the profile that is named `baseline`.
+    pub fn against(self, baseline: &'a str, diff: &'a Diff) -> Self {
+        Self { diff: Some(diff), baseline: Some(baseline), ..self }
+    }
+
+    pub(super) fn title(&self) -> String {
+        format!("{}, {}", self.profile.origin.program.as_deref().unwrap_or("program"), super::verdict(self.profile))
+    }
+}
+
+/// A CPU of the user's may give these names to events that overlap. Then they split nothing.
+fn stack(profile: &Profile) -> Vec<&'static str> {
+    let counted = |event: &&str| profile.events.iter().any(|it| it == event);
+    let mut stack: Vec<_> = CYCLE_STACK.into_iter().filter(counted).collect();
+    if counted(&"cache_stalls") {
+        stack.retain(|event| !event.ends_with("cache_stalls"));
+        stack.push("cache_stalls");
+    }
+    let fits = |counts: &crate::profile::Counts| {
+        stack.iter().map(|event| u128::from(counts[*event])).sum::<u128>() <= counts["cycles"].into()
+    };
+    let splits = counted(&"cycles") && profile.rows.iter().map(|row| &row.counts).chain([&profile.total]).all(fits);
+    if splits { stack } else { Vec::new() }
+}
+
+fn flame(profile: &Profile) -> Option<Vec<Flame<'_>>> {
+    let mut boxes: IndexMap<(Option<usize>, &str), Vec<u64>> = IndexMap::new();
+    let mut innermost: Vec<Option<usize>> = Vec::new();
+    for sample in stacks::samples(profile).ok()? {
+        let mut at = sample.caller.and_then(|(caller, _)| innermost[caller]);
+        for name in sample.path {
+            let entry = boxes.entry((at, name));
+            at = Some(entry.index());
+            entry.or_insert_with(|| vec![0; profile.events.len()]);
+        }
+        for (sum, event) in boxes[at?].iter_mut().zip(&profile.events) {
+            *sum = sum.saturating_add(sample.counts[event]);
+        }
+        innermost.push(at);
+    }
+    Some(boxes.into_iter().map(|((parent, name), counts)| Flame { name, parent, counts }).collect())
+}
