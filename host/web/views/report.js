@@ -1,0 +1,33 @@
+/** The entry of the offline report, which carries its data in the page. */
+
+import { compareView } from "./compare.js";
+import { button, empty } from "./controls.js";
+import { fill, h, save } from "./dom.js";
+import { frame } from "./frame.js";
+import { results, TABS } from "./results.js";
+import { summary } from "./summary.js";
+
+/** @import {Tab, View} from "./types.js" */
+
+/** @param {View} view */
+function exportView({ profile }) {
+  const download = () =>
+    save("profile.json", new Blob([JSON.stringify(profile, null, 2), "\n"], { type: "application/json" }));
+  return empty(
+    "This file holds the whole profile",
+    "Download it, and `statsmod report profile.json --format FORMAT` writes `csv`, `pprof`, `callgrind`, `folded`, `gem5`, `perfetto` and the other formats.",
+    button("Download profile.json", download, "primary"),
+  );
+}
+
+/** @type {View} */
+const view = JSON.parse(document.getElementById("view")?.textContent ?? "");
+const { diff, baseline = "an earlier profile" } = view;
+/** @type {Tab[]} */
+const comparison = diff ? [{ id: "compare", label: "Comparison", draw: (_, choice) => compareView(diff, choice) }] : [];
+
+fill(
+  frame(h("span", { class: "grow muted" }, "Profile report")),
+  summary(view, diff && h("span", { class: "muted" }, `compared with ${baseline}`)),
+  results(view, [...comparison, ...TABS, { id: "export", label: "Export", draw: exportView }]),
+);

@@ -1,0 +1,77 @@
+/** The views of a profile, as tabs. The address's fragment names the open one, so a link leads to it. */
+
+import { barsView } from "./bars.js";
+import { caveat } from "./controls.js";
+import { own } from "./counts.js";
+import { fill, h } from "./dom.js";
+import { flameView } from "./flame.js";
+import { sourceView } from "./source.js";
+import { stallsView } from "./stalls.js";
+import { tableView } from "./table.js";
+import { timelineView } from "./timeline.js";
+import { hideTip } from "./tooltip.js";
+
+/** @import {Choice, Tab, View} from "./types.js" */
+
+/** @type {Tab[]} */
+export const TABS = [
+  { id: "table", label: "Table", draw: tableView },
+  { id: "bars", label: "Bars", draw: barsView },
+  { id: "stalls", label: "Stalls", draw: stallsView },
+  { id: "timeline", label: "Timeline", draw: timelineView },
+  { id: "flame", label: "Flame graph", draw: flameView },
+  { id: "source", label: "Source", draw: sourceView },
+];
+
+/**
+ * @param {View} view
+ * @param {Tab[]} tabs The first is open unless the address names another.
+ * @param {AbortSignal} [signal] Ends its watch on the address.
+ */
+export function results(view, tabs, signal) {
+  /** @type {Choice} */
+  const choice = { event: view.lead, filter: "", open };
+  const panel = h("div", { class: "panel", role: "tabpanel", id: "panel" });
+  const buttons = tabs.map(({ id, label }) =>
+    h(
+      "button",
+      { type: "button", role: "tab", id: `tab-${id}`, "aria-controls": "panel", onclick: () => open(id, true) },
+      label,
+    ),
+  );
+  const current = () =>
+    Math.max(
+      0,
+      tabs.findIndex(({ id }) => `#${id}` === location.hash),
+    );
+
+  function draw() {
+    const shown = current();
+    for (const [at, button] of buttons.entries()) {
+      button.setAttribute("aria-selected", String(at === shown));
+      button.tabIndex = at === shown ? 0 : -1;
+    }
+    hideTip();
+    panel.setAttribute("aria-labelledby", buttons[shown].id);
+    fill(panel, tabs[shown].draw(view, choice));
+  }
+  /** Only a jump from one view into another is a step for Back to undo. @param {string} id */
+  function open(id, replace = false) {
+    history[replace ? "replaceState" : "pushState"](null, "", `#${id}`);
+    draw();
+    buttons[current()].focus();
+  }
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    const to = own({ ArrowRight: current() + 1, ArrowLeft: current() - 1, Home: 0, End: -1 }, event.key);
+    if (to === undefined || event.altKey) return;
+    event.preventDefault();
+    open(tabs[(to + tabs.length) % tabs.length].id, true);
+  }
+
+  addEventListener("hashchange", draw, { signal });
+  draw();
+  const doubts = view.diff?.caveats?.join("; ") || view.caveat;
+  const list = h("div", { class: "tabs", role: "tablist", "aria-label": "Views", onkeydown }, ...buttons);
+  return h("section", { class: "results" }, doubts !== null && caveat(doubts), list, panel);
+}

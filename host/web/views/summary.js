@@ -1,0 +1,47 @@
+/** The heading of a profile: what ran, on what, and how far its figures can be trusted. */
+
+import { facts, notice } from "./controls.js";
+import { own } from "./counts.js";
+import { h } from "./dom.js";
+import { decimal, grouped, plural, scaled } from "./format.js";
+
+/** @import {Child} from "./dom.js" */
+/** @import {Profile, Region, View} from "./types.js" */
+
+/** @param {Region} region */
+function regionNote({ name, count, min, mean, max, unfinished }) {
+  const times = count ? ` Cycles: min ${grouped(min)}, mean ${decimal(mean)}, max ${grouped(max)}.` : "";
+  const last = unfinished ? ` A last run of ${grouped(unfinished)} cycles had not ended.` : "";
+  return notice("info", `The region ${name} ended ${plural(count, "time")}.${times}${last}`);
+}
+
+/** @param {Profile} profile @param {string} lead */
+function figures({ total, clock_hz, passes, exit_status, cpu, context }, lead) {
+  const [cycles, instructions] = [own(total, "cycles"), own(total, "instructions")];
+  return facts([
+    [lead, grouped(total[lead])],
+    cycles !== undefined && !!clock_hz && ["time", scaled(cycles / clock_hz, "s")],
+    !!cycles && !!instructions && ["cycles per instruction", decimal(cycles / instructions)],
+    !!(cpu || clock_hz) && ["CPU", [cpu, clock_hz && scaled(clock_hz, "Hz")].filter(Boolean).join(", ")],
+    ["passes", grouped(passes)],
+    context !== undefined && ["context", String(context)],
+    exit_status !== undefined && ["exit status", String(exit_status)],
+  ]);
+}
+
+/** @param {View} view @param {Child[]} beside What follows the title on its line. */
+export function summary({ profile, lead, caveat }, ...beside) {
+  const badge = h(
+    "span",
+    { class: `badge ${caveat === null ? "good" : "warn"}` },
+    caveat === null ? "exact" : "NOT EXACT",
+  );
+  return h(
+    "header",
+    { class: "summary" },
+    h("div", { class: "title" }, h("h1", {}, profile.program ?? "Profile"), badge, ...beside),
+    figures(profile, lead),
+    profile.region && regionNote(profile.region),
+    ...(profile.warnings ?? []).map((warning) => notice("warning", warning)),
+  );
+}

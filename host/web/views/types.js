@@ -1,0 +1,82 @@
+/** The JSON that the views read. `host/src/profile` and `host/src/report` define it. */
+
+/** @typedef {Record<string, number>} Counts */
+/** @typedef {{function: string, file?: string, line?: number}} Frame */
+/** @typedef {{name: string, expression: string, unit?: string, total?: number, sampling_ratio?: number}} Metric */
+/** @typedef {{address: number, text: string, frames?: Frame[]}} Instruction */
+/** @typedef {{counts?: Counts, instructions: Instruction[]}} Piece */
+/** @typedef {{function: string, pieces: Piece[]}} Listing */
+/** @typedef {{by: string, listings: Listing[], files?: Record<string, Record<string, string>>}} Source */
+/** @typedef {{start: number, end: number, total: Counts, rows?: Record<string, Counts>}} Slice */
+/** @typedef {{name: string, parent: number | null, counts: number[]}} FlameNode */
+/** @typedef {{name: string, before: number | null, after: number | null}} Change */
+/** @typedef {{exact: boolean, caveats?: string[], events: {event: string, total: Change, rows: Change[]}[]}} Diff */
+/** @typedef {{name: string, file: string, description: string}} Format */
+/** @typedef {{depth: number, whole: Counts, entries?: number, iterations?: number, mean_trips?: number}} Loop */
+
+/**
+ * @typedef {object} Row
+ * @property {string} name
+ * @property {Counts} counts
+ * @property {Counts} [inclusive]
+ * @property {number} [calls]
+ * @property {Frame[]} [frames]
+ * @property {Loop} [loop]
+ * @property {Record<string, number>} [metrics]
+ */
+
+/**
+ * @typedef {object} Region
+ * @property {string} name
+ * @property {number} count
+ * @property {number} min
+ * @property {number} mean
+ * @property {number} max
+ * @property {number} unfinished
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {number} passes
+ * @property {string[]} events
+ * @property {Counts} total
+ * @property {Counts} other
+ * @property {Row[]} rows
+ * @property {Metric[]} [metrics]
+ * @property {boolean} [overlapping]
+ * @property {string} [program]
+ * @property {string} [design]
+ * @property {string} [cpu]
+ * @property {number} [clock_hz]
+ * @property {number} [context]
+ * @property {number} [exit_status]
+ * @property {string[]} [warnings]
+ * @property {object} [calls]
+ * @property {Region} [region]
+ * @property {{interval: number, merged: number, intervals: Slice[]}} [timeline]
+ * @property {Slice[]} [dumps]
+ * @property {number} [dumps_missed]
+ * @property {Source} [source]
+ */
+
+/**
+ * @typedef {object} View
+ * @property {Profile} profile
+ * @property {string | null} caveat Why it is not exact.
+ * @property {string} by What a row is.
+ * @property {string} lead The event to rank by.
+ * @property {string[]} stack Events that split the cycles with no overlap.
+ * @property {FlameNode[] | null} flame
+ * @property {Diff} [diff]
+ * @property {string} [baseline]
+ * @property {Format[]} [formats]
+ */
+
+/**
+ * What the reader chose. It carries over from tab to tab.
+ * @typedef {{event: string, filter: string, function?: string, open: (tab: string) => void}} Choice
+ */
+
+/** @typedef {{id: string, label: string, draw: (view: View, choice: Choice) => HTMLElement}} Tab */
+
+export {};
