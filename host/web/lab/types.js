@@ -1,0 +1,61 @@
+/** The JSON of the daemon's API, as far as the lab reads it. `/api/v1/openapi.json` describes all of it. */
+
+/** @typedef {{user: string, version: string, limits: {upload_bytes: number, queue: number}}} Session */
+/** @typedef {{id: string, name: string, bytes: number}} Upload */
+/** @typedef {{name: string, start: number, end: number}} FunctionSymbol */
+/** @typedef {{name: string, isa: string, has_debug_info: boolean, warnings: string[], functions: FunctionSymbol[]}} Symbols */
+/** @typedef {{passes: number, at_least: boolean, rows: number, events: string[]}} Plan */
+/** @typedef {{step: string, pass: number, passes: number, cycles: number, place: string | null}} Progress */
+
+/**
+ * @typedef {object} Description
+ * @property {string} name
+ * @property {number} clock_hz
+ * @property {string[]} events
+ * @property {string[]} [estimates]
+ * @property {number} lanes
+ * @property {number} [groups]
+ * @property {boolean} [regions]
+ * @property {{name: string}} [cpu]
+ * @property {{rows: number}} [table]
+ * @property {object} [calls]
+ * @property {object} [intervals]
+ * @property {object} [soc]
+ */
+
+/**
+ * @typedef {object} Board
+ * @property {string} name
+ * @property {string} kind
+ * @property {string} state
+ * @property {string | null} problem
+ * @property {number} queued
+ * @property {number | null} running
+ * @property {number} time_limit_s
+ * @property {boolean} takes_bitfile
+ * @property {Description | null} description
+ */
+
+/**
+ * @typedef {object} Run
+ * @property {number} id
+ * @property {string} board
+ * @property {string} user
+ * @property {string} program
+ * @property {string} state
+ * @property {string} submitted_at
+ * @property {string | null} error
+ * @property {string[]} warnings
+ * @property {object} [request]
+ * @property {number | null} position
+ * @property {string | null} waiting
+ * @property {Progress | null} progress
+ * @property {{exact: boolean, passes: number, event: string, total: number} | null} result
+ */
+
+/**
+ * What a page is given. It draws into `main`, which is its own, and stops its work when `signal` aborts.
+ * @typedef {{main: HTMLElement, signal: AbortSignal, session: Session}} Visit
+ */
+
+export {};
