@@ -99,6 +99,14 @@ export const viewSteps = (profileOf) => ({
     assert((await rowsOf(page, "Code")).some((line) => line.get("line").startsWith("0x4")));
   },
 
+  async "a long listing keeps few of its lines in the document"(page) {
+    await page.getByRole("grid", { name: "Functions" }).press("Home");
+    await page.keyboard.press("Enter");
+    await page.getByLabel("Disassembly").check();
+    assert(Number(await page.getByRole("grid", { name: "Code" }).getAttribute("aria-rowcount")) > 100);
+    assert((await rowsOf(page, "Code")).length < 60);
+  },
+
   async "every view fits a phone"(page) {
     await page.setViewportSize({ width: 400, height: 800 });
     for (const tab of await page.getByRole("tab").all()) {

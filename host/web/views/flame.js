@@ -10,7 +10,7 @@ import { hideTip, showTip } from "./tooltip.js";
 /** @import {Choice, FlameNode, View} from "./types.js" */
 /** @typedef {{name: string, self: number, whole: number, depth: number, parent?: Box, children: Box[]}} Box */
 
-const LEVEL_HEIGHT = 26;
+const LEVEL_HEIGHT = 30;
 /** A box with less of the width than this is left out until a zoom makes it wider. */
 const NARROWEST = 0.001;
 
@@ -127,7 +127,7 @@ class Flame {
       onpointermove: (/** @type {PointerEvent} */ event) => this.#describe(box, event.x, event.y),
     };
     const label =
-      width > 0.015 && h("span", {}, box.name, " ", h("small", {}, percent(box.whole, this.#boxes[0].whole)));
+      width > 0.025 && h("span", {}, box.name, " ", h("small", {}, percent(box.whole, this.#boxes[0].whole)));
     return styled(h("div", attributes, label), {
       left: `${100 * left}%`,
       width: `${100 * width}%`,

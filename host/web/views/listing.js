@@ -20,10 +20,13 @@ const CONTEXT = 3;
 /** @param {Piece[]} pieces @param {string} event */
 export const weight = (pieces, event) => sum(pieces.map((piece) => countOf(piece.counts, event)));
 
+/** @param {string} path */
+const fileName = (path) => path.replace(/^.*[/\\]/, "");
+
 /** @param {Instruction} instruction */
 const origin = ({ frames = [] }) =>
   frames
-    .map(({ function: name, file, line }) => (file && line ? `${name} ${file.split(/[/\\]/).pop()}:${line}` : name))
+    .map(({ function: name, file, line }) => (file && line ? `${name} ${fileName(file)}:${line}` : name))
     .join(" in ");
 
 /** A count stands by the first of the instructions that share it. @param {Piece[]} pieces @returns {Line[]} */
@@ -37,6 +40,10 @@ export function disassembly(pieces) {
     }),
   );
 }
+
+/** Whether the text of any of its lines is known. @param {Listing} listing @param {Source} source */
+export const hasText = ({ pieces }, { files }) =>
+  pieces.some(({ instructions }) => own(files, instructions[0]?.frames?.[0]?.file ?? ""));
 
 /** The pieces of each line of each file, unless several lines were counted together. @param {Listing} listing */
 function piecesByLine({ pieces }) {
@@ -66,8 +73,9 @@ export function sourceLines(listing, source) {
   const lines = [];
   for (const [file, counted] of files) {
     const text = own(source.files, file);
-    const note = file && !text ? "its text was not found: upload it, or give --source-dir" : "";
-    lines.push({ kind: "file", place: "", text: file || "Code with no source line", note, pieces: [] });
+    const folder = file.slice(0, -fileName(file).length);
+    const note = file && !text ? "no text: upload it, or give --source-dir" : folder;
+    lines.push({ kind: "file", place: "", text: fileName(file) || "Code with no source line", note, pieces: [] });
     const near = [...counted.keys()].flatMap((at) =>
       Array.from({ length: 2 * CONTEXT + 1 }, (_, n) => at + n - CONTEXT),
     );

@@ -6,7 +6,7 @@ import { countOf } from "./counts.js";
 import { h, styled } from "./dom.js";
 import { grouped, percent } from "./format.js";
 import { Grid } from "./grid.js";
-import { disassembly, sourceLines, weight } from "./listing.js";
+import { disassembly, hasText, sourceLines, weight } from "./listing.js";
 import { matcher } from "./pattern.js";
 
 /** @import {Column} from "./grid.js" */
@@ -58,8 +58,8 @@ function columnsOf(profile, event, lines, opened) {
   const place = (line) =>
     (line.kind === "text" && line.pieces.length ? `${opened.has(line) ? "▾" : "▸"} ` : "") + line.place;
   /** @param {Line} line */
-  const code = ({ text, note }) =>
-    h("span", {}, note ? text.padEnd(30) : text, h("span", { class: "muted" }, note && `  ${note}`));
+  const code = ({ kind, text, note }) =>
+    h("span", {}, note && kind === "code" ? text.padEnd(30) : text, h("span", { class: "muted" }, note && `  ${note}`));
   return [
     { label: "share", kind: "number", width: "72px", cell: heat },
     ...[event, ...profile.events.filter((name) => name === "instructions" && name !== event)].map(counts),
@@ -80,8 +80,11 @@ export function sourceView({ profile }, choice) {
   const functions = source.listings.map((listing) => ({ name: listing.function, listing }));
   /** @param {{listing: Listing}} entry */
   const count = ({ listing }) => weight(listing.pieces, choice.event);
+  // The hottest is often a library's, and a listing with no text makes a poor start.
+  const readable = functions.filter(({ listing }) => hasText(listing, source));
   let chosen =
-    functions.find(({ name }) => name === choice.function) ?? functions.reduce((a, b) => (count(b) > count(a) ? b : a));
+    functions.find(({ name }) => name === choice.function) ??
+    (readable.length ? readable : functions).reduce((a, b) => (count(b) > count(a) ? b : a));
   let showAll = false;
   /** @type {Line[]} */
   let lines = [];
@@ -145,6 +148,7 @@ export function sourceView({ profile }, choice) {
   });
 
   rank();
+  queueMicrotask(() => index.reveal(chosen));
   const controls = toolbar(
     search("Filter", choice, list),
     eventPicker(profile.events, choice, rank),

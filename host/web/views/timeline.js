@@ -78,7 +78,7 @@ class Timeline {
         role: "application",
         "aria-label": "Timeline. Arrows move the read-out, plus and minus zoom, Escape shows all.",
         onpointerdown: (event) => this.#grab(event),
-        onpointermove: (event) => this.#point(this.#under(event), event.y),
+        onpointermove: (event) => this.#point(this.#under(event), event),
         onpointerup: (event) => this.#release(event),
         onpointercancel: () => this.#leave(),
         onpointerleave: () => this.#leave(),
@@ -129,8 +129,9 @@ class Timeline {
     const figure = (event, series, kind) => {
       const { peak, picture } = chart(steps, series);
       const top = this.#timed ? `${Number(peak.toPrecision(3))} a cycle` : grouped(peak);
-      const caption = h("figcaption", {}, h("b", {}, event), peak ? ` up to ${top}` : " none");
-      return h("figure", { class: kind }, caption, peak > 0 && picture);
+      const scale = this.#timed && event === "cycles" ? "from 0 to 100%" : `up to ${top}`;
+      const caption = h("figcaption", {}, h("b", {}, event), " ", peak ? scale : "none");
+      return h("figure", { class: kind, "data-event": event }, caption, peak > 0 && picture);
     };
     const [start, end] = [this.#slices[this.#from].start, this.#slices[this.#to - 1].end];
     const ticks = this.#timed
@@ -141,7 +142,9 @@ class Timeline {
       this.#charts,
       figure(this.#event, series, "main"),
       h("div", { class: "axis" }, ...ticks.map((tick) => h("span", {}, tick))),
-      ...others.map((event) => figure(event, [{ colour: colourOf(0), of: (it) => countOf(it.total, event) }], "spark")),
+      ...others.map((event) =>
+        figure(event, [{ colour: "series-plain", of: (it) => countOf(it.total, event) }], "spark"),
+      ),
     );
     fill(this.#legend, legend(series));
     this.#reset.disabled = this.#to - this.#from === this.#slices.length;
@@ -171,8 +174,10 @@ class Timeline {
     return [Math.min(at, this.#anchor ?? at), Math.max(at, this.#anchor ?? at) + 1];
   }
 
-  /** @param {number} at @param {number} [y] */
-  #point(at, y) {
+  /** It reads out the chart under the pointer, or all of them for the keyboard. @param {number} at @param {PointerEvent} [pointer] */
+  #point(at, pointer) {
+    const figure = pointer?.target instanceof Element ? pointer.target.closest("figure") : null;
+    const event = figure?.dataset.event ?? this.#event;
     this.#cursor = Math.max(this.#from, Math.min(this.#to - 1, at));
     const [left, right] = this.#span(this.#cursor).map((at) => 100 * this.#edge(at));
     styled(this.#marker, { left: `${left}%`, width: `${right - left}%` }).hidden = false;
@@ -184,13 +189,15 @@ class Timeline {
       value: grouped(of(slice)),
       share: percent(of(slice), whole),
     }));
-    const totals = Object.entries(slice.total).map(([label, count]) => ({ label, value: grouped(count) }));
+    const totals = Object.entries(slice.total)
+      .filter(([label]) => !pointer || label === event)
+      .map(([label, count]) => ({ label, value: grouped(count) }));
     const title = `${this.#timed ? "Cycles" : `Dump ${this.#cursor + 1}: cycles`} ${grouped(slice.start)} to ${grouped(slice.end)}`;
     const box = this.#marker.getBoundingClientRect();
     showTip(
-      { title, readings: [...(parts.length > 1 ? parts : []), ...totals] },
+      { title, readings: [...(parts.length > 1 && event === this.#event ? parts : []), ...totals] },
       box.left + box.width / 2,
-      y ?? box.top,
+      pointer?.y ?? box.top,
     );
   }
 
