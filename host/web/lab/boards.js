@@ -21,7 +21,7 @@ function abilities({ soc, calls, intervals, regions, groups = 1, events }, takes
   };
   const present = Object.entries(all).flatMap(([name, has]) => (has ? [name] : []));
   return [
-    present.length > 0 && h("p", {}, h("b", {}, "Has "), present.join(", ")),
+    present.length > 0 && h("p", {}, h("b", {}, "Supports "), present.join(", ")),
     h("p", { class: "muted" }, h("b", {}, "Counts "), events.join(", ")),
   ];
 }

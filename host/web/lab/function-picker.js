@@ -39,7 +39,7 @@ export class FunctionPicker {
       "Functions",
       toolbar(this.#all, this.#status),
       toolbar(
-        search("Search functions", this.#query, () => this.#grid.setRows(this.#matching())),
+        search("Search", this.#query, () => this.#grid.setRows(this.#matching())),
         button("Tick matching", () => this.#set(this.#matching(), true)),
         button("Untick matching", () => this.#set(this.#matching(), false)),
       ),

@@ -77,6 +77,10 @@ class Form {
     return this.#boards.find(({ name }) => name === this.#select.value);
   }
 
+  get #bitfile() {
+    return this.#board?.takes_bitfile ? this.#files.bitfile.uploads[0] : undefined;
+  }
+
   /** @param {Board[]} boards */
   setBoards(boards) {
     const names = (/** @type {Board[]} */ boards) => boards.map(({ name }) => name).join();
@@ -110,11 +114,10 @@ class Form {
   }
 
   #request() {
-    const { sources, bitfile } = this.#files;
     return {
       ...this.#program(),
-      sources: sources.uploads.map(({ id }) => id),
-      bitfile: this.#board?.takes_bitfile ? bitfile.uploads[0]?.id : undefined,
+      sources: this.#files.sources.uploads.map(({ id }) => id),
+      bitfile: this.#bitfile?.id,
       options: { ...this.#functions.read(), ...this.#events.read(), ...this.#options.read() },
     };
   }
@@ -132,7 +135,9 @@ class Form {
 
   #adapt() {
     const hasDebugInfo = this.#symbols?.answer.has_debug_info ?? false;
-    this.#options.adapt({ board: this.#board?.description ?? null, hasDebugInfo, takesAll: this.#functions.takesAll });
+    // A bitfile brings its own design, of which nothing is known yet.
+    const board = this.#bitfile ? null : (this.#board?.description ?? null);
+    this.#options.adapt({ board, hasDebugInfo, takesAll: this.#functions.takesAll });
   }
 
   /** @param {{question: string, answer: Symbols}} [symbols] */

@@ -25,7 +25,7 @@ const DETAIL = [
     key: "interval",
     label: "Timeline interval",
     type: "number",
-    placeholder: "clocks; none",
+    placeholder: "clocks",
     needs: (it) => it.intervals,
     byFunction: true,
   },
