@@ -52,7 +52,8 @@ function columnsOf(profile, event, lines, opened) {
   const counts = (name) => ({
     ...numberColumn(name, lines, (line) => weight(line.pieces, name)),
     key: undefined,
-    cell: ({ pieces }) => pieces.length > 0 && grouped(weight(pieces, name)),
+    // An instruction with no counts of its own shares those above it.
+    cell: ({ kind, pieces }) => (pieces.length ? grouped(weight(pieces, name)) : kind === "code" && "│"),
   });
   /** @param {Line} line */
   const place = (line) =>

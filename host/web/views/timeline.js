@@ -13,20 +13,19 @@ import { hideTip, showTip } from "./tooltip.js";
 /** More slices than this are drawn several to a step. The read-out is always of one. */
 const MOST_STEPS = 1000;
 
-/** The followed functions, and the rest of the program. @param {Slice} first @param {string} event @returns {Series[]} */
-function seriesOf(first, event) {
+/** The functions that were followed for `event`. @param {Slice} first @param {string} event @returns {Series[]} */
+function followedOf(first, event) {
   const names = Object.keys(first.rows ?? {}).filter((name) => own(own(first.rows, name), event) !== undefined);
-  /** @type {Series[]} */
-  const followed = names.map((name, at) => ({
-    name,
-    colour: colourOf(at),
-    of: (it) => countOf(own(it.rows, name), event),
-  }));
+  return names.map((name, at) => ({ name, colour: colourOf(at), of: (it) => countOf(own(it.rows, name), event) }));
+}
+
+/** `followed`, and what they leave of the whole program's count. @param {Series[]} followed @param {string} event */
+function withRest(followed, event) {
   /** @param {Slice} slice */
   const of = (slice) => Math.max(0, countOf(slice.total, event) - sum(followed.map((series) => series.of(slice))));
   return [
     ...followed,
-    names.length ? { name: "the rest", colour: "series-rest", of } : { name: event, colour: colourOf(0), of },
+    { name: followed.length ? "the rest" : event, colour: followed.length ? "series-rest" : "series-plain", of },
   ];
 }
 
@@ -54,6 +53,7 @@ function chart(steps, series) {
 class Timeline {
   #slices;
   #timed;
+  #overlapping;
   #choice;
   #from = 0;
   #to;
@@ -64,8 +64,14 @@ class Timeline {
   #legend = h("div", { class: "grow" });
   #reset = button("Reset zoom", () => this.#zoom(0, this.#slices.length));
 
-  /** @param {Slice[]} slices @param {boolean} timed They are intervals. @param {Choice} choice */
-  constructor(slices, timed, choice) {
+  /**
+   * @param {Slice[]} slices
+   * @param {boolean} timed They are intervals.
+   * @param {boolean} overlapping Its rows share addresses, so each gets a chart of its own in place of a layer.
+   * @param {Choice} choice
+   */
+  constructor(slices, timed, overlapping, choice) {
+    this.#overlapping = overlapping;
     this.#slices = slices;
     this.#timed = timed;
     this.#choice = choice;
@@ -124,13 +130,14 @@ class Timeline {
   }
 
   #draw() {
-    const [steps, series] = [this.#steps(), seriesOf(this.#slices[0], this.#event)];
+    const [steps, followed] = [this.#steps(), followedOf(this.#slices[0], this.#event)];
+    const series = withRest(this.#overlapping ? [] : followed, this.#event);
     /** @param {string} event @param {Omit<Series, "name">[]} series @param {string} kind */
-    const figure = (event, series, kind) => {
+    const figure = (event, series, kind, label = event) => {
       const { peak, picture } = chart(steps, series);
       const top = this.#timed ? `${Number(peak.toPrecision(3))} a cycle` : grouped(peak);
-      const scale = this.#timed && event === "cycles" ? "from 0 to 100%" : `up to ${top}`;
-      const caption = h("figcaption", {}, h("b", {}, event), " ", peak ? scale : "none");
+      const scale = this.#timed && peak === 1 && event === "cycles" ? "from 0 to 100%" : `up to ${top}`;
+      const caption = h("figcaption", {}, h("b", {}, label), " ", peak ? scale : "none");
       return h("figure", { class: kind, "data-event": event }, caption, peak > 0 && picture);
     };
     const [start, end] = [this.#slices[this.#from].start, this.#slices[this.#to - 1].end];
@@ -142,6 +149,7 @@ class Timeline {
       this.#charts,
       figure(this.#event, series, "main"),
       h("div", { class: "axis" }, ...ticks.map((tick) => h("span", {}, tick))),
+      ...(this.#overlapping ? followed : []).map((it) => figure(this.#event, [it], "spark", it.name)),
       ...others.map((event) =>
         figure(event, [{ colour: "series-plain", of: (it) => countOf(it.total, event) }], "spark"),
       ),
@@ -183,7 +191,8 @@ class Timeline {
     styled(this.#marker, { left: `${left}%`, width: `${right - left}%` }).hidden = false;
     const slice = this.#slices[this.#cursor];
     const whole = countOf(slice.total, this.#event);
-    const parts = seriesOf(slice, this.#event).map(({ name, colour, of }) => ({
+    const followed = followedOf(slice, this.#event);
+    const parts = (this.#overlapping ? followed : withRest(followed, this.#event)).map(({ name, colour, of }) => ({
       label: name,
       colour,
       value: grouped(of(slice)),
@@ -195,7 +204,7 @@ class Timeline {
     const title = `${this.#timed ? "Cycles" : `Dump ${this.#cursor + 1}: cycles`} ${grouped(slice.start)} to ${grouped(slice.end)}`;
     const box = this.#marker.getBoundingClientRect();
     showTip(
-      { title, readings: [...(parts.length > 1 && event === this.#event ? parts : []), ...totals] },
+      { title, readings: [...(followed.length && event === this.#event ? parts : []), ...totals] },
       box.left + box.width / 2,
       pointer?.y ?? box.top,
     );
@@ -243,7 +252,7 @@ export function timelineView({ profile }, choice) {
     return empty("This profile has no timeline", advice);
   }
   const timed = slices === timeline?.intervals;
-  const { controls, plot } = new Timeline(slices, timed, choice);
+  const { controls, plot } = new Timeline(slices, timed, !!profile.overlapping, choice);
   const extent = timed
     ? `${plural(slices.length, "interval")} of ${grouped(timeline.interval)} cycles`
     : plural(slices.length, "dump");
