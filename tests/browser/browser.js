@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
 /** Only a bound on a wait for something that never happens. A busy machine simulates slowly. */
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 120_000;
 
 export const HOSTILE_NAME = "<script>alert(1)</script>";
 
@@ -50,7 +50,9 @@ export async function run(isOurs, steps) {
           .locator("body")
           .innerText({ timeout: 5000 })
           .catch(() => "");
-        console.error(`FAILED: ${sentence}\nThe page at ${page.url()} shows:\n${shown.slice(0, 2000)}`);
+        console.error(
+          `FAILED: ${sentence}\nThe page at ${page.url()} shows:\n${shown.replace(/\s+/g, " ").slice(0, 2000)}`,
+        );
         throw error;
       }
       console.log(`ok: ${sentence}`);

@@ -2,7 +2,8 @@
  * The lab's whole flow, against a fresh daemon with one simulated board: node tests/browser/lab.js LOGIN_URL FOLDER
  *
  * FOLDER holds linpack.elf with its .bin, .map, .c and the command line's profile of it as .json; hostile.elf, whose
- * names and output are markup; and endless.elf, which prints `started` and never ends.
+ * names and output are markup; and endless.elf, which prints `started` and never ends. It must do more than jump
+ * to itself, which the host takes for a hang.
  */
 
 import assert from "node:assert/strict";
@@ -173,6 +174,7 @@ await run((url) => new URL(url).origin === origin, {
 
   async "names and output that are markup stay text"(page) {
     await startWith(page, "hostile.elf");
+    await page.getByRole("searchbox").fill("script");
     await see(page.getByRole("grid"), HOSTILE_NAME);
     await finish(page);
     await assertHostileNameIsText(page);

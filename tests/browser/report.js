@@ -54,6 +54,7 @@ await run((url) => ["full", "hostile", "partial", "diff", "large"].map(address).
   },
 
   async "a view with no data names the option that gives it"(page) {
+    await page.goto(address("large"));
     await openTab(page, "Timeline");
     await see(page, "--interval");
     await openTab(page, "Source");

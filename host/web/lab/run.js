@@ -29,7 +29,7 @@ function doing({ state, position, waiting, progress }) {
     return [position ? `Queued behind ${plural(position, "run")}` : "Next in the queue", waiting ?? ""];
   if (!progress) return ["Starting", ""];
   const { step, pass, passes, cycles, place } = progress;
-  const detail = [passes && `pass ${pass} of ${passes}`, cycles && plural(cycles, "cycle"), place && `in ${place}`];
+  const detail = [passes && `pass ${pass} of ${passes}`, cycles && plural(cycles, "cycle"), place && `at ${place}`];
   return [capital(step), detail.filter(Boolean).join(" · ")];
 }
 
