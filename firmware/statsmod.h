@@ -29,6 +29,7 @@
 #define STATSMOD_CORE_REG_LIMIT_LOW 0xc /* Write. Bits 31:0 of the limit. Counting stops when ELAPSED passes it. */
 #define STATSMOD_CORE_REG_LIMIT_HIGH 0xd /* Write. Bits 47:32 of the limit. */
 #define STATSMOD_CORE_REG_CONTEXT 0xe /* Write. The one context in which to count and to watch for FROM and UNTIL. */
+#define STATSMOD_CORE_REG_CONTEXTS 0x10000 /* + a context register. */
 #define STATSMOD_CORE_REG_DESCRIPTION 0x100000 /* Read, + word. The design's description: JSON, eight bytes a word, lowest byte first. */
 #define STATSMOD_CORE_REG_LANE_EVENT 0x200000 /* Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane. */
 #define STATSMOD_CORE_REG_TOTAL 0x300000 /* Read, + lane. The lane's count over all addresses. */
@@ -65,7 +66,7 @@
 #define STATSMOD_STATUS_AT_LIMIT 0x20 /* The limit stopped the count. */
 #define STATSMOD_STATUS_HALTED 0x40 /* The `halt` input stopped the count. */
 
-/* Pool binding fields. Fields of POOL_BINDING. Bits 31:18 are kept for a context and an owner; write them as 0. */
+/* Pool binding fields. Fields of POOL_BINDING. Write bits 31:18 as 0. */
 #define STATSMOD_BINDING_EVENT 0xff /* The event's number. */
 #define STATSMOD_BINDING_RANGE 0xff00 /* The range's number. */
 #define STATSMOD_BINDING_OUTSIDE 0x10000 /* Count in none of the ranges, in place of one. */
@@ -107,6 +108,19 @@
 /* Rotor registers. Offsets from ROTOR, in a design with `core.groups` above 1. CLEAR resets them. */
 #define STATSMOD_ROTOR_REG_LAST_GROUP 0x0 /* Write. Groups 0 to this one take turns. Group 0 goes first, with the events of LANE_EVENT. */
 #define STATSMOD_ROTOR_REG_TABLE_GROUP 0x1 /* Write. The group of the rows that TABLE_START sets. Rows are sorted by group and then by address. */
+
+/* Context registers. Offsets from CONTEXTS, in a design with `[contexts]`. CLEAR resets them all. */
+#define STATSMOD_CONTEXT_REG_LEAVE_OUT 0x0 /* Write. Bit n leaves the clocks of mode n out of the count. */
+#define STATSMOD_CONTEXT_REG_APART 0x1 /* Write. Bit n sends the clocks of mode n to the table's row 4 x slot + n, whatever their PC. */
+#define STATSMOD_CONTEXT_REG_BY_CONTEXT 0x2 /* Write. With 1, each context takes the next slot, from 1, as it is first counted. Otherwise, or with no slot free, the slot is 0. */
+#define STATSMOD_CONTEXT_REG_USED 0x8 /* Read. How many slots have been taken. */
+#define STATSMOD_CONTEXT_REG_TAG 0x100 /* Read, + slot - 1. The slot's context. */
+
+/* Modes. Values of the core's `mode` port. But for INTERRUPT they are RISC-V's privilege levels. */
+#define STATSMOD_MODE_USER 0x0 /* User mode. */
+#define STATSMOD_MODE_KERNEL 0x1 /* Supervisor mode, or on a CPU with only machine mode, an exception's handler. */
+#define STATSMOD_MODE_INTERRUPT 0x2 /* An interrupt's handler, at any level. */
+#define STATSMOD_MODE_MACHINE 0x3 /* Machine mode. */
 
 /* Call registers. Offsets from CALLS, in a design with `[calls]`. Read NODE and ENTRIES only while the core is stopped. */
 #define STATSMOD_CALL_REG_STATUS 0x0 /* Read. See the call status fields. */
@@ -184,6 +198,23 @@
 #define STATSMOD_MEMORY_MAP_ALARM_LOW 0x80000118 /* Write. Bits 31:0 of the time from which the timer interrupts. All ones after reset. */
 #define STATSMOD_MEMORY_MAP_ALARM_HIGH 0x8000011c /* Write. Bits 63:32 of the same. All ones after reset, which means that the timer is not set. */
 #define STATSMOD_MEMORY_MAP_MARK 0x80000120 /* Write anything, + 4 x marker. */
+#define STATSMOD_MEMORY_MAP_ALIAS 0x70000000 /* Every peripheral is at its address XOR this too. VexRiscv's Linux variant must read them at 0xf0000000, as it caches the others. */
+#define STATSMOD_MEMORY_MAP_CONTEXT 0xf0000140 /* Write. The context from here on, in a design with `[contexts]` and no `cpu.context`. It is 0 after reset. */
+#define STATSMOD_MEMORY_MAP_COUNTERS 0xf0000144 /* Read. How many counters the program has. See `[introspection]`. */
+#define STATSMOD_MEMORY_MAP_POOL 0xf0000800 /* + 32 x counter + a counter register. */
+
+/* Counter registers. Byte offsets in one of the program's own counters. The host neither sees nor changes them. */
+#define STATSMOD_COUNTER_REG_CONTROL 0x0 /* Read and write. See the control fields. It is 0 after reset. */
+#define STATSMOD_COUNTER_REG_CONTEXT 0x4 /* Write. The context for USE_CONTEXT. */
+#define STATSMOD_COUNTER_REG_FIRST 0x8 /* Write. The first address to count in. It is 0 after reset. */
+#define STATSMOD_COUNTER_REG_LAST 0xc /* Write. The last. It is all ones after reset. */
+#define STATSMOD_COUNTER_REG_LOW 0x10 /* Read and write. Bits 31:0 of the count, as it is now. A write zeroes the other bits. */
+#define STATSMOD_COUNTER_REG_HIGH 0x14 /* Read. Bits 63:32, as they are now. */
+
+/* Control fields. Fields of a counter's CONTROL. */
+#define STATSMOD_CONTROL_EVENT 0xff /* The event's number. */
+#define STATSMOD_CONTROL_MODES 0xf00 /* Bit 8 + n counts in mode n. With none of them the counter stands still. */
+#define STATSMOD_CONTROL_USE_CONTEXT 0x1000 /* Count only in the counter's CONTEXT. */
 
 /* This design's events. */
 #define STATSMOD_EVENT_CYCLES 0
@@ -202,6 +233,7 @@
 #define STATSMOD_EVENT_BUS_BUSY 13
 #define STATSMOD_EVENT_BUS_READS 14
 #define STATSMOD_EVENT_BUS_WRITES 15
+#define STATSMOD_EVENTS 16 /* How many there are. */
 
 #ifndef __ASSEMBLER__
 /* `slave` is where your SoC has put the bus slave. Neither function may be interrupted by a call of either. */
@@ -238,6 +270,69 @@ static inline __attribute__((always_inline)) void statsmod_mark(unsigned marker)
 #define statsmod_reset() statsmod_mark(STATSMOD_MARKER_RESET)
 #define statsmod_dump() statsmod_mark(STATSMOD_MARKER_DUMP)
 #define statsmod_dump_reset() statsmod_mark(STATSMOD_MARKER_DUMP_RESET)
+
+/* The rest is for the reference SoC. Call this wherever the OS switches tasks: it is one store, and what
+ * follows it belongs to `context`. */
+static inline __attribute__((always_inline)) void statsmod_set_context(unsigned context)
+{
+    __asm__ volatile("" ::: "memory");
+    *(volatile unsigned *)STATSMOD_MEMORY_MAP_CONTEXT = context;
+    __asm__ volatile("" ::: "memory");
+}
+
+/* How many counters the program has, numbered from 0. Tasks that each keep to their own need no lock. */
+static inline unsigned statsmod_counters(void)
+{
+    return *(volatile unsigned *)STATSMOD_MEMORY_MAP_COUNTERS;
+}
+
+#define STATSMOD_COUNTER(counter, name) \
+    (((volatile unsigned *)STATSMOD_MEMORY_MAP_POOL)[8 * (counter) + STATSMOD_COUNTER_REG_##name / 4])
+
+/* What a counter counts. A field that is left 0 does not narrow it. */
+struct statsmod_binding {
+    unsigned event;       /* A STATSMOD_EVENT_*. */
+    unsigned modes;       /* 1 << STATSMOD_MODE_* for each mode. */
+    unsigned start, end;  /* Addresses, with the end excluded. */
+    unsigned has_context; /* Count only in `context`. */
+    unsigned context;
+};
+
+/* Starts a counter from 0. Gives -1 if the design has no such counter or event, and otherwise 0. */
+static inline int statsmod_bind(unsigned counter, struct statsmod_binding binding)
+{
+    unsigned modes = binding.modes ? binding.modes << 8 & STATSMOD_CONTROL_MODES : STATSMOD_CONTROL_MODES;
+    if (counter >= statsmod_counters() || binding.event >= STATSMOD_EVENTS)
+        return -1;
+    STATSMOD_COUNTER(counter, CONTROL) = 0;
+    STATSMOD_COUNTER(counter, CONTEXT) = binding.context;
+    STATSMOD_COUNTER(counter, FIRST) = binding.start;
+    STATSMOD_COUNTER(counter, LAST) = binding.end - 1;
+    STATSMOD_COUNTER(counter, LOW) = 0;
+    STATSMOD_COUNTER(counter, CONTROL) = binding.event | modes | (binding.has_context ? STATSMOD_CONTROL_USE_CONTEXT : 0);
+    __asm__ volatile("" ::: "memory");
+    return 0;
+}
+
+/* Stops a counter. It keeps its count. */
+static inline void statsmod_unbind(unsigned counter)
+{
+    __asm__ volatile("" ::: "memory");
+    STATSMOD_COUNTER(counter, CONTROL) = 0;
+}
+
+/* A value that the counter held during the call. It keeps no state, so it may be interrupted by anything. */
+static inline unsigned long long statsmod_count(unsigned counter)
+{
+    unsigned high, low;
+    __asm__ volatile("" ::: "memory");
+    do {
+        high = STATSMOD_COUNTER(counter, HIGH);
+        low = STATSMOD_COUNTER(counter, LOW);
+    } while (STATSMOD_COUNTER(counter, HIGH) != high);
+    __asm__ volatile("" ::: "memory");
+    return (unsigned long long)high << 32 | low;
+}
 #endif
 
 #endif

@@ -4,6 +4,7 @@ use crate::cpu::Hookup;
 use crate::ethernet::Pins;
 use crate::primitives::*;
 use crate::station::Station;
+use crate::tap::Scope;
 use crate::tap::custom::CustomTap;
 use crate::tap::terms::Probe;
 use crate::{Target, emit};
@@ -22,6 +23,8 @@ pub(crate) struct Attach {
     eth: Optional<Pins>,
 
     tap: CustomTap,
+    has_scope: FixedBit,
+    scope: Optional<Scope>,
     station: Station,
 }
 
@@ -36,6 +39,8 @@ impl Attach {
             console_rx: InputBit::default().only_if(design.console.is_some()),
             eth: Pins::of(design),
             tap: CustomTap::new(design, cpu, wiring, 0),
+            has_scope: FixedBit::of(design.contexts.is_some()),
+            scope: Scope::of(&design.description()),
             station: Station::new(design, target),
             ..Self::default()
         };
@@ -57,7 +62,18 @@ impl Logic for Attach {
         }
         self.station.valid.next = self.tap.sample.valid.val();
         self.station.pc.next = self.tap.sample.pc.val();
-        self.station.context_id.next = self.tap.sample.context_id.val();
+        self.scope.valid.next = self.tap.sample.valid.val();
+        self.scope.pc.next = self.tap.sample.pc.val();
+        self.scope.retired.next = self.tap.sample.retired.val();
+        self.scope.flow.next = self.tap.sample.flow.val();
+        self.scope.cpu_context.next = self.tap.sample.context_id.val();
+        self.scope.privilege.next = self.tap.sample.privilege.val();
+        if self.has_scope.val() {
+            self.station.context_id.next = self.scope.context_id.val();
+        } else {
+            self.station.context_id.next = self.tap.sample.context_id.val();
+        }
+        self.station.mode.next = self.scope.mode.val();
         self.station.events.next = self.tap.sample.events.val();
         self.station.flow.next = self.tap.sample.flow.val();
         self.station.mark.next = 0.into();

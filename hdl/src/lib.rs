@@ -158,6 +158,9 @@ fn about_core(design: &Description) -> Vec<String> {
             .flow
             .then(|| "flow        Calls, returns and traps, as STATSMOD_FLOW_*. --inside and --calls need it.".into()),
     );
+    lines.extend(
+        design.contexts.map(|_| "mode        The STATSMOD_MODE_* of the instruction that owns this clock.".into()),
+    );
     lines
         .extend(design.regions.then(|| "mark        A STATSMOD_MARKER_* for one clock. Tie it to 0 if unused.".into()));
     lines.push(String::new());

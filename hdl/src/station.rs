@@ -17,6 +17,7 @@ pub(crate) struct Station {
     pub valid: InputBit,
     pub pc: Input<32>,
     pub context_id: Input,
+    pub mode: Input,
     pub events: Input,
     pub flow: Input,
     pub mark: Input,
@@ -45,6 +46,7 @@ impl Station {
         let linked = design.uart.is_some() || design.ethernet.is_some();
         Self {
             context_id: Input::new(description.context_bits),
+            mode: Input::new(2).only_if(design.contexts.is_some()),
             events: Input::new(description.events.len()),
             flow: Input::new(5).only_if(description.flow),
             mark: Input::new(3).only_if(description.regions),
@@ -70,6 +72,7 @@ impl Logic for Station {
         self.profiler.valid.next = self.valid.val();
         self.profiler.pc.next = self.pc.val();
         self.profiler.context_id.next = self.context_id.val();
+        self.profiler.mode.next = self.mode.val();
         self.profiler.events.next = self.events.val();
         self.profiler.flow.next = self.flow.val();
         self.profiler.mark.next = self.mark.val() | self.slave.mark.val();

@@ -3,7 +3,8 @@
 //! Rows may overlap, so they are first cut into pieces that do not. Each group of pieces is counted
 //! together with everything outside it, which lets the run check the group against the totals.
 
-use crate::device::Binding;
+use crate::device::{Binding, Sorting};
+use crate::profile::Mode;
 use statsmod_spec::{Address, Description, EventId};
 use std::ops::Range;
 
@@ -62,11 +63,25 @@ pub struct Plan {
     pub rows: Vec<Range<usize>>,
     /// In the order to run them.
     pub passes: Vec<Pass>,
+    /// What every pass does with modes and contexts.
+    pub sorting: Sorting,
 }
 
 impl Plan {
     /// Plans to count `events` in each of `rows`, on an `engine` that `board` has.
     pub fn new(board: &Description, engine: Engine, rows: &[Range<Address>], events: &[EventId]) -> Self {
+        Self::sorted(board, engine, rows, events, Sorting::default())
+    }
+
+    /// As [`Plan::new`], and leaves the table's first rows to the modes that `sorting` sets apart.
+    pub fn sorted(
+        board: &Description,
+        engine: Engine,
+        rows: &[Range<Address>],
+        events: &[EventId],
+        sorting: Sorting,
+    ) -> Self {
+        let kept = if sorting.apart.is_empty() { 0 } else { Mode::ALL.len() };
         // No PC lies between two multiples of the alignment, so rounding up moves no instruction.
         let align = |address: Address| Address(address.0.next_multiple_of(board.pc_align));
         let rows: Vec<Range<Address>> = rows.iter().map(|row| align(row.start)..align(row.end)).collect();
@@ -78,7 +93,7 @@ impl Plan {
         });
         let passes = lane_sets.flat_map(|(wanted, lanes)| {
             let setups = match engine {
-                Engine::Table => table_setups(&pieces, board.table.expect("the board has a table").rows),
+                Engine::Table => table_setups(&pieces, board.table.expect("the board has a table").rows - kept),
                 Engine::Pool => pool_setups(pieces.len(), board.pool.expect("the board has a pool"), wanted),
             };
             setups.into_iter().map(move |(group, setup)| Pass { lanes: lanes.clone(), group, setup })
@@ -87,6 +102,7 @@ impl Plan {
             passes: passes.collect(),
             rows: rows.iter().map(|row| position(row.start)..position(row.end)).collect(),
             pieces,
+            sorting,
         }
     }
 

@@ -4,7 +4,7 @@
 
 use crate::device::{Bounds, Device, Region};
 use crate::plan::Engine;
-use crate::profile::{By, Profile};
+use crate::profile::{By, Mode, Profile};
 use crate::program::Program;
 use crate::run::{self, DEFAULT_MAX_CYCLES, MOST_CYCLES, Options, Progress, RunError};
 use crate::source;
@@ -66,6 +66,10 @@ pub struct Recipe {
     pub max_cycles: Option<Cycles>,
     /// Count only while this context runs.
     pub context: Option<u32>,
+    /// Count only in these modes. With none, in all.
+    pub modes: Vec<Mode>,
+    /// The modes that each get one row, whatever code they run. The default is those that are not the program's own.
+    pub apart: Option<Vec<Mode>>,
 }
 
 /// What a recipe will take on a board.
@@ -90,6 +94,7 @@ impl Recipe {
     fn check(&self) -> Result<(), RunError> {
         let has_region = self.inside.is_some() || self.from.is_some() && self.until.is_some();
         let out_of_range = |cycles: Cycles| !(Cycles(1)..=MOST_CYCLES).contains(&cycles);
+        let names_code = self.annotate || [&self.functions, &self.ranges, &self.follow].iter().any(|it| !it.is_empty());
         let faults = [
             (
                 self.markers && (self.inside.is_some() || self.repeats()),
@@ -100,6 +105,7 @@ impl Recipe {
             (self.cycles.is_some() && self.max_cycles.is_some(), "cycles and max_cycles exclude each other"),
             (self.cycles.or(self.max_cycles).is_some_and(out_of_range), "a number of cycles is from 1 to 2^48 - 1"),
             (!self.follow.is_empty() && self.interval.is_none() && !self.markers, "follow needs interval or markers"),
+            (self.by == By::Context && names_code, "rows by context take no functions, ranges, follow or annotate"),
         ];
         match faults.into_iter().find(|(found, _)| *found) {
             Some((_, why)) => Err(RunError::Impossible(why.into())),
@@ -110,7 +116,8 @@ impl Recipe {
     /// Looks its names up in `program`.
     pub fn options(&self, program: &Program) -> Result<Options, RunError> {
         self.check()?;
-        let functions = program.select(&self.functions, &self.ranges)?;
+        let by_context = self.by == By::Context;
+        let functions = if by_context { Vec::new() } else { program.select(&self.functions, &self.ranges)? };
         let locate = |place: &Option<String>| place.as_deref().map(|place| program.locate(place)).transpose();
         let (mut from, mut until, skip) = (locate(&self.from)?, locate(&self.until)?, self.skip.unwrap_or(0));
         let region = match (locate(&self.inside)?, from.zip(until).filter(|_| self.repeats())) {
@@ -131,6 +138,9 @@ impl Recipe {
             window: self.cycles,
             max_cycles: self.max_cycles.unwrap_or(DEFAULT_MAX_CYCLES),
             context: self.context,
+            modes: self.modes.clone(),
+            apart: self.apart.clone(),
+            by_context,
             engine: self.engine,
             region,
             interval: self.interval,
@@ -151,7 +161,7 @@ impl Recipe {
         let options = self.options(program)?;
         let (engine, events, plan) = run::prepare(board, program, &options)?;
         let finer = |options: &Options, by: By| -> Result<(usize, bool), RunError> {
-            let is_open = source::prepare(board, program, options, by)?.is_none() && by != By::Function;
+            let is_open = source::prepare(board, program, options, by)?.is_none() && by.cuts_functions();
             Ok((plan.passes.len() * (1 + usize::from(is_open)), is_open))
         };
         let (mut passes, mut at_least) = finer(&options, self.by)?;
@@ -160,7 +170,7 @@ impl Recipe {
             let (more, is_open) = finer(&options, by)?;
             (passes, at_least) = (passes + more, is_open);
         }
-        passes += usize::from(options.interval.is_some() && options.records_apart(board, engine));
+        passes += usize::from(options.interval.is_some() && options.records_apart(board, engine, &plan));
         Ok(Forecast {
             passes,
             at_least: at_least || self.markers,
@@ -190,6 +200,13 @@ impl Recipe {
         cancel: &CancellationToken,
     ) -> Result<Profile, RunError> {
         let options = self.options(program)?;
+        // A run learns of these passes only as it comes to them.
+        let is_staged = self.annotates() || self.interval.is_some();
+        let least = if is_staged { self.forecast(device.description(), program)?.passes } else { 0 };
+        let observe = &mut |news| match news {
+            Progress::Pass { number, of } => observe(Progress::Pass { number, of: of.max(least) }),
+            news => observe(news),
+        };
         if self.annotates() {
             source::annotated(device, program, &options, observe, cancel).await
         } else {

@@ -1,6 +1,6 @@
 //! What a board says about itself, so that the host needs no design file.
 
-use crate::design::{Calls, Intervals, Pool, Table};
+use crate::design::{Calls, Contexts, Intervals, Pool, Table};
 use crate::{Address, EventId};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,9 @@ pub struct System {
     /// Where every program must start, if the CPU cannot be told.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fixed_entry: Option<u32>,
+    /// The CPU translates addresses, so a program may run at any.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mmu: bool,
 }
 
 impl System {
@@ -95,6 +98,12 @@ pub struct Description {
     /// The call tree, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calls: Option<Calls>,
+    /// The rows for contexts and modes, if it sees modes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contexts: Option<Contexts>,
+    /// Its modes come from the CPU's privilege levels. Otherwise the kernel is the handlers of exceptions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub privileges: bool,
     /// The CPU, if the design knows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cpu: Option<Processor>,
@@ -168,6 +177,9 @@ impl Description {
             && self.events.iter().any(|event| !self.estimates.contains(event))
             && self.context_bits <= 32
             && self.calls.is_none_or(|calls| self.table.is_some() && limits::CONTEXTS.contains(&calls.contexts))
+            && self.contexts.is_none_or(|contexts| {
+                limits::SLOTS.contains(&contexts.slots) && self.table.is_some_and(|table| contexts.rows() < table.rows)
+            })
             && limits::GROUPS.contains(&self.groups)
             && (self.groups == 1 || self.table.is_some() && self.lanes > 1)
             && self.intervals.is_none_or(|ring| {

@@ -22,47 +22,9 @@ pub fn c_header(events: &[String]) -> String {
     for (number, name) in events.iter().enumerate() {
         let _ = writeln!(text, "#define STATSMOD_EVENT_{} {number}", name.to_uppercase());
     }
-    text + ACCESSORS + "\n#endif\n"
+    let _ = writeln!(text, "#define STATSMOD_EVENTS {} /* How many there are. */\n", events.len());
+    text + include_str!("functions.h") + "\n#endif\n"
 }
-
-const ACCESSORS: &str = "
-#ifndef __ASSEMBLER__
-/* `slave` is where your SoC has put the bus slave. Neither function may be interrupted by a call of either. */
-static inline void statsmod_write(volatile unsigned *slave, unsigned address, unsigned value)
-{
-    slave[STATSMOD_MAILBOX_ADDRESS / 4] = address;
-    slave[STATSMOD_MAILBOX_WRITE / 4] = value;
-    while (slave[STATSMOD_MAILBOX_BUSY / 4]) {
-    }
-}
-
-static inline unsigned long long statsmod_read(volatile unsigned *slave, unsigned address)
-{
-    slave[STATSMOD_MAILBOX_READ / 4] = address;
-    while (slave[STATSMOD_MAILBOX_BUSY / 4]) {
-    }
-    return (unsigned long long)slave[STATSMOD_MAILBOX_HIGH / 4] << 32 | slave[STATSMOD_MAILBOX_LOW / 4];
-}
-
-/* A marker is one store, and `statsmod profile --markers` obeys it. Outside the reference SoC, define STATSMOD_SLAVE
- * as the bus slave's address. The compiler moves no memory access across a marker. */
-static inline __attribute__((always_inline)) void statsmod_mark(unsigned marker)
-{
-    __asm__ volatile(\"\" ::: \"memory\");
-#ifdef STATSMOD_SLAVE
-    ((volatile unsigned *)(STATSMOD_SLAVE))[STATSMOD_MAILBOX_MARK / 4] = marker;
-#else
-    ((volatile unsigned *)STATSMOD_MEMORY_MAP_MARK)[marker] = 0;
-#endif
-    __asm__ volatile(\"\" ::: \"memory\");
-}
-#define statsmod_start() statsmod_mark(STATSMOD_MARKER_START)
-#define statsmod_stop() statsmod_mark(STATSMOD_MARKER_STOP)
-#define statsmod_reset() statsmod_mark(STATSMOD_MARKER_RESET)
-#define statsmod_dump() statsmod_mark(STATSMOD_MARKER_DUMP)
-#define statsmod_dump_reset() statsmod_mark(STATSMOD_MARKER_DUMP_RESET)
-#endif
-";
 
 /// A FuseSoC core file for the Verilog `files`, whose outermost module is `top`.
 pub fn fusesoc_core(design: &str, top: &str, files: &[&str]) -> String {

@@ -113,6 +113,8 @@ constants! {
         LIMIT_HIGH = 0x0d;
         /// Write. The one context in which to count and to watch for FROM and UNTIL.
         CONTEXT = 0x0e;
+        /// + a context register.
+        CONTEXTS = 0x01_0000;
         /// Read, + word. The design's description: JSON, eight bytes a word, lowest byte first.
         DESCRIPTION = 0x10_0000;
         /// Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane.
@@ -187,7 +189,7 @@ constants! {
         HALTED = 0x40;
     }
 
-    /// Fields of POOL_BINDING. Bits 31:18 are kept for a context and an owner; write them as 0.
+    /// Fields of POOL_BINDING. Write bits 31:18 as 0.
     binding "Pool binding fields" {
         /// The event's number.
         EVENT = 0x0_00ff;
@@ -271,6 +273,32 @@ constants! {
         LAST_GROUP = 0x0;
         /// Write. The group of the rows that TABLE_START sets. Rows are sorted by group and then by address.
         TABLE_GROUP = 0x1;
+    }
+
+    /// Offsets from CONTEXTS, in a design with `[contexts]`. CLEAR resets them all.
+    context_reg "Context registers" {
+        /// Write. Bit n leaves the clocks of mode n out of the count.
+        LEAVE_OUT = 0x0;
+        /// Write. Bit n sends the clocks of mode n to the table's row 4 x slot + n, whatever their PC.
+        APART = 0x1;
+        /// Write. With 1, each context takes the next slot, from 1, as it is first counted. Otherwise, or with no slot free, the slot is 0.
+        BY_CONTEXT = 0x2;
+        /// Read. How many slots have been taken.
+        USED = 0x8;
+        /// Read, + slot - 1. The slot's context.
+        TAG = 0x100;
+    }
+
+    /// Values of the core's `mode` port. But for INTERRUPT they are RISC-V's privilege levels.
+    mode "Modes" {
+        /// User mode.
+        USER = 0;
+        /// Supervisor mode, or on a CPU with only machine mode, an exception's handler.
+        KERNEL = 1;
+        /// An interrupt's handler, at any level.
+        INTERRUPT = 2;
+        /// Machine mode.
+        MACHINE = 3;
     }
 
     /// Offsets from CALLS, in a design with `[calls]`. Read NODE and ENTRIES only while the core is stopped.
@@ -428,6 +456,40 @@ constants! {
         ALARM_HIGH = 0x8000_011c;
         /// Write anything, + 4 x marker.
         MARK = 0x8000_0120;
+        /// Every peripheral is at its address XOR this too. VexRiscv's Linux variant must read them at 0xf0000000, as it caches the others.
+        ALIAS = 0x7000_0000;
+        /// Write. The context from here on, in a design with `[contexts]` and no `cpu.context`. It is 0 after reset.
+        CONTEXT = 0xf000_0140;
+        /// Read. How many counters the program has. See `[introspection]`.
+        COUNTERS = 0xf000_0144;
+        /// + 32 x counter + a counter register.
+        POOL = 0xf000_0800;
+    }
+
+    /// Byte offsets in one of the program's own counters. The host neither sees nor changes them.
+    counter_reg "Counter registers" {
+        /// Read and write. See the control fields. It is 0 after reset.
+        CONTROL = 0x00;
+        /// Write. The context for USE_CONTEXT.
+        CONTEXT = 0x04;
+        /// Write. The first address to count in. It is 0 after reset.
+        FIRST = 0x08;
+        /// Write. The last. It is all ones after reset.
+        LAST = 0x0c;
+        /// Read and write. Bits 31:0 of the count, as it is now. A write zeroes the other bits.
+        LOW = 0x10;
+        /// Read. Bits 63:32, as they are now.
+        HIGH = 0x14;
+    }
+
+    /// Fields of a counter's CONTROL.
+    control "Control fields" {
+        /// The event's number.
+        EVENT = 0x00ff;
+        /// Bit 8 + n counts in mode n. With none of them the counter stands still.
+        MODES = 0x0f00;
+        /// Count only in the counter's CONTEXT.
+        USE_CONTEXT = 0x1000;
     }
 }
 

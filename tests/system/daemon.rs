@@ -271,8 +271,21 @@ fn a_bitfile_is_loaded_before_its_run_and_the_boards_own_before_the_next() {
         desk.read("heard"),
         ["own", "theirs", "own"].map(|it| format!("2 --board=colorlight-i5 bit {it}\n")).concat()
     );
-    assert!(desk.error(&format!("profile {remote} --bitfile broken.bit")).contains("JTAG error"));
+    assert_eq!(
+        desk.error(&format!("profile {remote} --bitfile broken.bit")),
+        "error: openFPGALoader failed: JTAG error"
+    );
     assert!(desk.error(&format!("profile {remote} --bitfile script.svf")).contains("is not a bitfile"));
+
+    desk.profile(&remote);
+    desk.program("endless", ENDLESS);
+    let (loads, mut other_host) =
+        (desk.read("heard"), desk.background(&format!("profile endless.elf --device {device}")));
+    other_host.wait_for(|| desk.read("background.log").contains("started"));
+    lab.wait_for(board_is("offline"));
+    let waiting = lab.submit(json!({"program": lab.upload(&desk, &program)}));
+    other_host.interrupt();
+    assert!(lab.profile(waiting) == with_bitfile && desk.read("heard") == loads, "a board in use is not programmed");
 }
 
 #[test]

@@ -154,6 +154,28 @@ fn uploads_queues_and_storage_are_refused_at_their_limits() {
 }
 
 #[test]
+fn deleting_a_run_frees_its_uploads_and_no_file_of_anothers_is_touched() {
+    let desk = Desk::new();
+    desk.hostile();
+    desk.shell("truncate -s 900K hostile.elf; mkdir -p mine/runs; touch mine/runs/1.json");
+    assert!(desk.error("serve --listen 127.0.0.1:0 --data mine").contains("runs is not empty"));
+    assert!(desk.error("token list --data typo").contains("holds no lab") && !desk.path("typo").exists());
+    desk.write("lab.toml", "listen = 'localhost:0'\n[limits]\nstorage_mib = 1\n");
+    let lab = desk.lab("--config lab.toml");
+    let program = lab.upload(&desk, "hostile.elf");
+    let repeated = json!({"program": program, "options": {"functions": vec!["main"; 1002]}});
+    lab.post("runs", repeated).assert_refused(422, "at most 1000");
+    lab.ended(lab.submit(json!({"program": program})));
+    assert_eq!(unfinished(&lab, "uploads?name=b", "content-length: 900000", b""), "507");
+    lab.try_call("DELETE", "runs/1", Vec::new());
+    lab.try_call("POST", "uploads?name=b", vec![0; 900_000]).unwrap().ok();
+    drop(lab);
+    desk.shell("cd data; mkdir runs/2023; touch runs/2024.csv runs/9.json uploads/face.png uploads/.tmpA1b2C3");
+    desk.lab("");
+    assert_eq!(desk.shell("ls -A data/runs; ls -A data/uploads | grep -v '^[0-9a-f]*$'"), "2023\n2024.csv\nface.png\n");
+}
+
+#[test]
 fn an_upload_names_no_path_command_or_design() {
     let desk = Desk::new();
     desk.write("secret.c", "the owner's secret\n".repeat(9));
@@ -199,6 +221,11 @@ fn curl_makes_a_run_in_one_request_and_a_symbol_stays_text() {
     desk.shell(&format!("{curl} --fail -F program=@hostile.elf -F 'options={{\"events\": [\"stores\"]}}'"));
     assert_eq!(row(&lab.profile(1), HOSTILE_NAME)["stores"], "<img src=x onerror=alert(1)>\n".len() as u64);
     assert!(desk.shell(&format!("{curl} -F design=@small.toml")).contains("no field `design`"));
+    assert!(desk.shell(&format!("{curl} -F board=a -F board=b")).contains("`board` twice"));
+    assert!(
+        desk.error(&format!("profile hostile.elf --send-source small.toml -o small.toml --server {}", lab.url))
+            .contains("is an input")
+    );
     for format in ["html", "flame"] {
         assert!(!text(&lab.get(&format!("runs/1/report?format={format}")).body).contains(HOSTILE_NAME));
     }

@@ -20,6 +20,8 @@ fn designs() -> Vec<String> {
         "[core]\ncounter_bits = 8\n[pool]\ncounters = 1\n[intervals]\nwords = 16",
         "[core]\nevents = ['instructions']\n[table]\nrows = 4\n[calls]\ncontexts = 4\ndepth = 2",
         "[core]\npc_align = 2\n[table]\nrows = 16384\n[calls]\ncontexts = 8192\ndepth = 1024",
+        "[core]\nbus = 'apb'\ncontext_bits = 1\n[table]\nrows = 16\n[contexts]\nslots = 2",
+        "[core]\nlanes = 2\ngroups = 2\ncontext_bits = 32\n[table]\nrows = 2048\n[contexts]\nslots = 256",
     ];
     shipped.map(|path| std::fs::read_to_string(path).unwrap()).chain(corners.map(String::from)).collect()
 }

@@ -1,8 +1,10 @@
 //! The statistics core: a sample in every clock, and a register port.
 
 mod calls;
+mod contexts;
 mod crossbar;
 mod pairs;
+mod panel;
 mod pick;
 mod pool;
 mod recorder;
@@ -19,12 +21,14 @@ pub(crate) use table::Table;
 
 use crate::primitives::*;
 use calls::Calls;
+use contexts::Contexts;
 use crossbar::Crossbar;
+use panel::Panel;
 use recorder::Recorder;
 use regions::Regions;
 use rotor::Rotor;
 use statsmod_spec::Description;
-use statsmod_spec::registers::{self, call_reg, command, core_reg, status};
+use statsmod_spec::registers::{call_reg, command, core_reg, status};
 use totals::Totals;
 use trigger::Trigger;
 
@@ -48,6 +52,7 @@ pub(crate) struct Core {
     pub valid: InputBit,
     pub pc: Input<32>,
     pub context_id: Input,
+    pub mode: Input,
     pub events: Input,
     pub flow: Input,
     pub mark: Input,
@@ -62,11 +67,13 @@ pub(crate) struct Core {
     pub calls_clk: InputBit,
     pub calls_awake: OutputBit,
 
+    panel: Panel,
     trigger: Trigger,
     /// They keep `flow` and `mark` beside the trigger's sample.
     flow_delay: Optional<Delay>,
     mark_delay: Optional<Delay>,
     regions: Optional<Regions>,
+    contexts: Optional<Contexts>,
     rotor: Optional<Rotor>,
     crossbar: Crossbar,
     totals: Totals,
@@ -77,9 +84,10 @@ pub(crate) struct Core {
     follows_calls: RegBit,
     retired_bit: Fixed,
 
-    /// The sample that the engines see. Time passes in a clock that is `live`, though a region may leave it out.
+    /// The sample that the engines see. Time passes in a clock that is `live`, though a region or its mode may leave it out.
     has_regions: FixedBit,
     live: WireBit,
+    in_region: WireBit,
     counted: WireBit,
     late_pc: Wire,
     late_events: Wire,
@@ -87,11 +95,6 @@ pub(crate) struct Core {
     group_shift: Fixed,
     start: Wire,
 
-    identity: Fixed,
-    /// It ends with a word of 0, at `no_text`.
-    description: Vec<Fixed>,
-    no_text: Fixed,
-    description_bytes: Fixed,
     has_table: FixedBit,
     dropped_bits: Fixed,
 
@@ -114,23 +117,15 @@ pub(crate) struct Core {
     sets_binding: RegBit,
     sets_region: RegBit,
     sets_recorder: RegBit,
+    sets_contexts: RegBit,
     sets_rotor: RegBit,
     sets_group: RegBit,
     sets_calls: RegBit,
     sets_part: RegBit,
     snapshot: RegBit,
-    /// The single registers are `near`, in the first 16 words.
-    near: PipeBit,
-    register: Pipe<4>,
-    from_elapsed: PipeBit,
-    from_last_pc: PipeBit,
-    text_index: Pipe,
-    /// These and the engines' counts are 0 unless they are being read, so an OR makes the answer.
-    short: Wire<64>,
+    /// These and the blocks' values are 0 unless they are being read, so an OR makes the answer.
     pool_part: Wire<64>,
     calls_part: Wire<64>,
-    elapsed_part: Wire<64>,
-    last_pc_part: Wire<64>,
 }
 
 impl Core {
@@ -140,15 +135,16 @@ impl Core {
         let lead = trigger::LATENCY + if design.regions { regions::LATENCY } else { 0 };
         let calls =
             design.calls.zip(table.as_ref()).map(|(size, table)| Calls::new(design, size, lead, table.latency()));
-        let text = design.to_bytes();
-        let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
-        let words = text.len().div_ceil(8);
         Self {
             events: Input::new(design.events.len()),
             context_id: Input::new(design.context_bits),
             flow: Input::new(5).only_if(design.flow),
             mark: Input::new(3).only_if(design.regions),
+            mode: Input::new(2).only_if(design.contexts.is_some()),
+            panel: Panel::new(design),
             trigger: Trigger::new(design),
+            contexts: Optional::new(design.contexts.map(|size| Contexts::new(design, size, lead))),
+            sets_contexts: RegBit::default().only_if(design.contexts.is_some()),
             flow_delay: Optional::new(design.flow.then(|| Delay::new(5, trigger::LATENCY))),
             mark_delay: Optional::new(design.regions.then(|| Delay::new(3, trigger::LATENCY))),
             regions: Optional::new(design.regions.then(|| Regions::new(design))),
@@ -174,11 +170,6 @@ impl Core {
             retired_bit: Fixed::of(design.event("instructions").map_or(64, |event| event.0)),
             calls: Optional::new(calls),
             pool: Optional::new(design.pool.map(|pool| Pool::new(design, pool))),
-            identity: Fixed::of(registers::IDENTITY),
-            description: text.chunks(8).map(word).chain([0]).map(Fixed::of).collect(),
-            no_text: Fixed::of(words),
-            text_index: Pipe::new(index_bits(words + 1)),
-            description_bytes: Fixed::of(text.len()),
             has_table: FixedBit::of(design.table.is_some()),
             dropped_bits: Fixed::of(design.pc_align.ilog2()),
             ..Self::default()
@@ -220,7 +211,7 @@ impl Logic for Core {
         self.trigger.table_clearing.next =
             self.table.clearing.val() || self.follows_calls.val() && self.calls.clearing.val();
         self.trigger.write.next = self.sets_trigger.val();
-        self.trigger.index.next = self.register.val();
+        self.trigger.index.next = self.panel.register.val();
         self.trigger.data.next = self.bus.write_data.val();
 
         self.flow_delay.early.next = self.flow.val();
@@ -237,15 +228,26 @@ impl Logic for Core {
         self.regions.data.next = self.bus.write_data.val();
         if self.has_regions.val() {
             self.live.next = self.regions.late_live.val();
-            self.counted.next = self.regions.counted.val();
+            self.in_region.next = self.regions.counted.val();
             self.late_pc.next = self.regions.late_pc.val();
             self.late_events.next = self.regions.late_events.val();
         } else {
             self.live.next = self.trigger.counted.val();
-            self.counted.next = self.trigger.counted.val();
+            self.in_region.next = self.trigger.counted.val();
             self.late_pc.next = self.trigger.late_pc.val();
             self.late_events.next = self.trigger.late_events.val();
         }
+
+        self.contexts.clear.next = self.trigger.clear.val();
+        self.contexts.context_id.next = self.context_id.val();
+        self.contexts.mode.next = self.mode.val();
+        self.contexts.counted.next = self.in_region.val();
+        self.sets_contexts.next = self.writing.val() && self.bus.address.val() >> 16 << 16 == core_reg::CONTEXTS;
+        self.contexts.write.next = self.sets_contexts.val();
+        self.contexts.read.next = self.bus.start.val() && self.bus.address.val() >> 16 << 16 == core_reg::CONTEXTS;
+        self.contexts.index.next = self.index.val();
+        self.contexts.data.next = self.bus.write_data.val();
+        self.counted.next = self.in_region.val() && !self.contexts.left_out.val();
 
         self.rotor.clear.next = self.trigger.clear.val();
         self.rotor.counted.next = self.counted.val();
@@ -271,6 +273,8 @@ impl Logic for Core {
 
         self.table.clear.next = self.trigger.clear.val();
         self.table.pc.next = self.rotor.group.val() << self.group_shift.val() | self.late_pc.val();
+        self.table.apart.next = self.contexts.apart.val();
+        self.table.own_row.next = self.contexts.row.val();
         self.table.counted.next = self.crossbar.late_counted.val();
         self.table.lanes.next = self.crossbar.lanes.val();
         self.table.write.next = self.writing.val() && self.base.val() == core_reg::TABLE_START;
@@ -354,49 +358,21 @@ impl Logic for Core {
         self.snapshot.next = self.writing.val()
             && self.bus.address.val() == core_reg::COMMAND
             && self.bus.write_data.val().get_bits::<3>(0) == command::SNAPSHOT;
-        if self.bus.start.val() {
-            self.near.next = self.bus.address.val() >> 4 == 0;
-            self.register.next = self.bus.address.val();
-            self.from_elapsed.next = self.bus.address.val() == core_reg::ELAPSED;
-            self.from_last_pc.next = self.bus.address.val() == core_reg::LAST_PC;
-            if self.base.val() == core_reg::DESCRIPTION {
-                self.text_index.next = self.index.val();
-            } else {
-                self.text_index.next = self.no_text.val();
-            }
-        }
-        if !self.near.val() {
-            self.short.next = 0.into();
-        } else if self.register.val() == core_reg::IDENTITY {
-            self.short.next = self.identity.val();
-        } else if self.register.val() == core_reg::DESCRIPTION_BYTES {
-            self.short.next = self.description_bytes.val();
-        } else if self.register.val() == core_reg::STATUS {
-            self.short.next = self.trigger.status.val();
-        } else if self.register.val() == core_reg::OVERFLOW {
-            self.short.next = self.totals.overflow.val();
-        } else {
-            self.short.next = 0.into();
-        }
-        self.elapsed_part.next = 0.into();
-        self.last_pc_part.next = 0.into();
-        if self.from_elapsed.val() {
-            self.elapsed_part.next = self.trigger.elapsed.val();
-        }
-        if self.from_last_pc.val() {
-            self.last_pc_part.next = self.trigger.last_pc.val() << self.dropped_bits.val();
-        }
+        self.panel.start.next = self.bus.start.val();
+        self.panel.address.next = self.bus.address.val();
+        self.panel.status.next = self.trigger.status.val();
+        self.panel.overflow.next = self.totals.overflow.val();
+        self.panel.elapsed.next = self.trigger.elapsed.val();
+        self.panel.last_pc.next = self.trigger.last_pc.val();
         if self.started.val() || self.fetched.val() {
-            self.read_data.next = self.description[self.text_index.val().index()].val()
+            self.read_data.next = self.panel.value.val()
                 | self.totals.count.val()
-                | self.short.val()
                 | self.table.count.val()
                 | self.pool_part.val()
                 | self.calls_part.val()
                 | self.regions.value.val()
                 | self.recorder.value.val()
-                | self.elapsed_part.val()
-                | self.last_pc_part.val();
+                | self.contexts.value.val();
         }
     }
 }

@@ -41,7 +41,10 @@ bundle!(Socket);
 /// The block for the SoC's socket, and how it reaches into the CPU's own Verilog.
 pub(crate) fn build(design: &Design, cpu: &Cpu, wiring: &Wiring) -> (Box<dyn Block>, Hookup) {
     match cpu.kind {
-        CpuKind::Vexriscv => (Box::new(vexriscv::Vexriscv::new()), vexriscv::hookup()),
+        CpuKind::Vexriscv => {
+            let (block, hookup) = vexriscv::build(&design.description(), cpu);
+            (Box::new(block), hookup)
+        }
         CpuKind::Leon2 => (Box::new(leon2::Leon2::new()), leon2::hookup()),
         CpuKind::Custom => {
             let (block, hookup) = custom::build(design, cpu, wiring);

@@ -4,6 +4,8 @@ use super::{BusMaster, Hookup};
 use crate::primitives::*;
 use crate::tap::Sample;
 use crate::tap::vexriscv::{SIGNALS, Signals, Tap};
+use statsmod_spec::Description;
+use statsmod_spec::design::Cpu;
 
 /// The CPU's own Verilog.
 #[derive(LogicBlock, Default)]
@@ -20,6 +22,7 @@ struct Foreign {
     data_strobe: OutputBit,
     data_kind: Output<3>,
     inner: Signals<{ role::OUTPUT }>,
+    context_signal: Output,
 }
 
 impl Logic for Foreign {
@@ -30,7 +33,15 @@ impl Logic for Foreign {
     }
 }
 
-pub(super) fn hookup() -> Hookup {
+pub(super) fn build(design: &Description, cpu: &Cpu) -> (Vexriscv, Hookup) {
+    let context = cpu.ready_context();
+    let bits = context.map_or(0, |(_, width)| width);
+    let foreign = Foreign { context_signal: Output::new(bits), ..Foreign::default() };
+    let hookup = hookup(&foreign, context.map(|(name, _)| name));
+    (Vexriscv { sample: Tap::sample(design), tap: Tap::new(design, bits), cpu: foreign, ..Vexriscv::default() }, hookup)
+}
+
+fn hookup(foreign: &Foreign, context: Option<&str>) -> Hookup {
     let connections = [
         ("clk", "clk"),
         ("reset", "held"),
@@ -56,12 +67,9 @@ pub(super) fn hookup() -> Hookup {
         ("dBusWishbone_DAT_MISO", "data_read_data"),
         ("dBusWishbone_ERR", "1'b0"),
     ];
-    Hookup::new(
-        "VexRiscv",
-        &Foreign::default(),
-        connections.map(|(port, net)| (port.into(), net.into())).into(),
-        SIGNALS.iter().map(|(field, path)| (format!("inner_{field}"), (*path).into())).collect(),
-    )
+    let probes = SIGNALS.iter().map(|(field, path)| (format!("inner_{field}"), (*path).into()));
+    let probes = probes.chain(context.map(|path| ("context_signal".into(), path.into()))).collect();
+    Hookup::new("VexRiscv", foreign, connections.map(|(port, net)| (port.into(), net.into())).into(), probes)
 }
 
 /// Data goes first when both masters ask at once. A master keeps the bus to the end of its burst.
@@ -80,12 +88,6 @@ pub(super) struct Vexriscv {
     data_asks: WireBit,
     data_has_it: WireBit,
     in_burst: WireBit,
-}
-
-impl Vexriscv {
-    pub fn new() -> Self {
-        Self { sample: Tap::sample(), tap: Tap::new(), ..Self::default() }
-    }
 }
 
 impl Logic for Vexriscv {
@@ -118,6 +120,7 @@ impl Logic for Vexriscv {
 
         self.tap.held.next = self.held.val();
         self.tap.entry.next = self.entry.val();
+        self.tap.context_signal.next = self.cpu.context_signal.val();
         self.tap.bus_busy.next = self.bus.request.val();
         self.tap.bus_read.next = self.bus.ack.val() && !self.bus.write.val();
         self.tap.bus_wrote.next = self.bus.ack.val() && self.bus.write.val();

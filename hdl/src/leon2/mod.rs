@@ -66,6 +66,7 @@ impl Logic for Profiler {
         Bundles::join(&mut self.tap.cpu, &mut self.cpu);
         self.station.valid.next = self.tap.sample.valid.val();
         self.station.pc.next = self.tap.sample.pc.val();
+        self.station.mode.next = 0.into();
         self.station.events.next = self.tap.sample.events.val();
         self.station.flow.next = self.tap.sample.flow.val();
         self.station.mark.next = 0.into();

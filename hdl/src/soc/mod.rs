@@ -4,6 +4,7 @@
 //! while the CPU is held in reset.
 
 mod memory;
+mod own_pool;
 mod peripherals;
 mod supervisor;
 
@@ -13,9 +14,11 @@ use crate::cpu::Socket;
 use crate::ethernet::Pins;
 use crate::link::{Link, Shortcut};
 use crate::primitives::*;
+use crate::tap::Scope;
 use memory::Memory;
+use own_pool::OwnPool;
 use peripherals::Peripherals;
-use statsmod_spec::registers::{memory_map, unit};
+use statsmod_spec::registers::{memory_map, mode, unit};
 use statsmod_spec::{Design, design};
 use supervisor::Supervisor;
 
@@ -50,12 +53,16 @@ pub(crate) struct Soc {
     processor: Optional<Socket>,
     memory: Memory,
     peripherals: Peripherals,
+    own_pool: Optional<OwnPool>,
     supervisor: Supervisor,
+    scope: Optional<Scope>,
     profiler: Core,
     link: Link,
 
-    /// The tap shows a marker as its store retires. Otherwise it comes when the store reaches the bus.
+    /// The tap shows a marker or a context as its store retires. Otherwise it comes when the store reaches the bus.
     tap_marks: FixedBit,
+    has_scope: FixedBit,
+    has_mmu: FixedBit,
     wait_states: Fixed,
     ram_words: Fixed,
     waited: Pipe,
@@ -78,7 +85,11 @@ pub(crate) struct Soc {
 impl Soc {
     pub fn new(design: &Design, size: design::Soc, processor: Box<dyn Block>, target: Target) -> Self {
         let simulated = target == Target::Simulator;
-        let words = size.ram_kib * 256;
+        let (words, description) = (size.ram_kib * 256, design.description());
+        let tap_marks = design.cpu.iter().any(|cpu| cpu.kind == design::CpuKind::Vexriscv);
+        let keeps_context =
+            design.contexts.is_some() && !tap_marks && design.cpu.iter().all(|cpu| cpu.context.is_none());
+        let context_bits = if keeps_context { description.context_bits } else { 0 };
         Self {
             eth: Pins::of(design),
             shortcut: Optional::new(simulated.then(Shortcut::default)),
@@ -88,11 +99,15 @@ impl Soc {
             calls_awake: OutputBit::default().only_if(simulated && design.calls.is_some()),
             processor: Optional::standing_for(Some(processor)),
             memory: Memory::new(words),
-            peripherals: Peripherals::default(),
+            peripherals: Peripherals::new(context_bits, design.introspection.map_or(0, |own| own.counters)),
+            own_pool: Optional::new(design.introspection.map(|own| OwnPool::new(&description, own))),
+            scope: Scope::of(&description),
+            has_scope: FixedBit::of(design.contexts.is_some()),
+            has_mmu: FixedBit::of(description.soc.is_some_and(|soc| soc.mmu)),
             supervisor: Supervisor::new(size, simulated),
-            profiler: Core::new(&design.description(), simulated),
+            profiler: Core::new(&description, simulated),
             link: Link::new(design, target, simulated),
-            tap_marks: FixedBit::of(design.cpu.iter().any(|cpu| cpu.kind == design::CpuKind::Vexriscv)),
+            tap_marks: FixedBit::of(tap_marks),
             wait_states: Fixed::of(size.wait_states),
             ram_words: Fixed::of(words),
             waited: Pipe::new(value_bits(size.wait_states as u64)),
@@ -125,7 +140,7 @@ impl Logic for Soc {
         if self.from_ram.val() {
             self.processor.bus.read_data.next = self.memory.read_data.val();
         } else {
-            self.processor.bus.read_data.next = self.peripherals.read_data.val();
+            self.processor.bus.read_data.next = self.peripherals.read_data.val() | self.own_pool.read_data.val();
         }
 
         self.memory.running.next = self.supervisor.running.val();
@@ -142,10 +157,27 @@ impl Logic for Soc {
         self.peripherals.address.next = self.processor.bus.address.val() << 2;
         self.peripherals.write_data.next = self.processor.bus.write_data.val();
 
+        self.scope.valid.next = self.processor.sample.valid.val();
+        self.scope.pc.next = self.processor.sample.pc.val();
+        self.scope.retired.next = self.processor.sample.retired.val();
+        self.scope.flow.next = self.processor.sample.flow.val();
+        self.scope.cpu_context.next = self.processor.sample.context_id.val() | self.peripherals.context_id.val();
+        self.scope.privilege.next = self.processor.sample.privilege.val();
+        self.own_pool.running.next = self.supervisor.running.val();
+        self.own_pool.pc.next = self.processor.sample.pc.val();
+        self.own_pool.context_id.next = self.scope.context_id.val();
+        self.own_pool.mode.next = self.scope.mode.val();
+        self.own_pool.events.next = self.processor.sample.events.val();
+        self.own_pool.access.next = self.peripherals.for_pool.val();
+        self.own_pool.write.next = self.processor.bus.write.val();
+        self.own_pool.offset.next = self.processor.bus.address.val() << 2;
+        self.own_pool.write_data.next = self.processor.bus.write_data.val();
+
         // Those who only listen.
         Bundles::join(&mut self.supervisor.notice, &mut self.peripherals.notice);
         self.supervisor.wiping.next = self.memory.wiping.val();
         self.supervisor.pc.next = self.processor.sample.pc.val();
+        self.supervisor.translated.next = self.has_mmu.val() && self.processor.sample.privilege.val() != mode::MACHINE;
         self.supervisor.retired.next = self.processor.sample.valid.val() && self.processor.sample.retired.val();
         self.supervisor.trapped.next = self.processor.sample.valid.val() && self.processor.sample.trapped.val();
         self.supervisor.armed.next = self.profiler.armed.val();
@@ -154,7 +186,12 @@ impl Logic for Soc {
         self.supervisor.halted.next = self.processor.sample.halted.val();
         self.profiler.valid.next = self.processor.sample.valid.val();
         self.profiler.pc.next = self.processor.sample.pc.val();
-        self.profiler.context_id.next = self.processor.sample.context_id.val();
+        if self.has_scope.val() {
+            self.profiler.context_id.next = self.scope.context_id.val();
+        } else {
+            self.profiler.context_id.next = self.processor.sample.context_id.val();
+        }
+        self.profiler.mode.next = self.scope.mode.val();
         self.profiler.events.next = self.processor.sample.events.val();
         self.profiler.flow.next = self.processor.sample.flow.val();
         if self.tap_marks.val() {

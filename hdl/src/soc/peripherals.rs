@@ -1,4 +1,4 @@
-//! What a program sees outside RAM: the timer, the console, the markers and the exit registers.
+//! What a program sees outside RAM: the timer, the console, the markers, the context and the exit registers.
 
 use crate::primitives::*;
 use statsmod_spec::registers::memory_map;
@@ -32,8 +32,15 @@ pub(super) struct Peripherals {
     pub read_data: Output<32>,
     pub interrupt: OutputBit,
     pub mark: Output<3>,
+    pub context_id: Output,
+    /// The access is for the program's own pool.
+    pub for_pool: OutputBit,
     pub notice: Notice<{ role::OUTPUT }>,
 
+    counters: Fixed,
+    /// The address, without its alias.
+    place: Wire<32>,
+    written_context: Pipe,
     now: Pipe<64>,
     alarm_low: Pipe<32>,
     alarm_high: Pipe<32>,
@@ -46,9 +53,29 @@ pub(super) struct Peripherals {
     strayed: PipeBit,
 }
 
+impl Peripherals {
+    /// `context_bits` is 0 if the context comes from elsewhere.
+    pub fn new(context_bits: usize, counters: usize) -> Self {
+        Self {
+            context_id: Output::new(context_bits),
+            for_pool: OutputBit::default().only_if(counters > 0),
+            counters: Fixed::of(counters),
+            written_context: Pipe::new(context_bits),
+            ..Self::default()
+        }
+    }
+}
+
 impl Logic for Peripherals {
     #[hdl_gen]
     fn update(&mut self) {
+        if self.address.val() >> 28 == 0xf {
+            self.place.next = self.address.val() ^ memory_map::ALIAS;
+        } else {
+            self.place.next = self.address.val();
+        }
+        self.for_pool.next =
+            self.access.val() && self.place.val() >> 10 == (memory_map::POOL ^ memory_map::ALIAS) >> 10;
         self.now.next = self.now.val() + 1;
         self.due.next = self.now.val() >= self.alarm_high.val() << 32 | self.alarm_low.val();
         self.marked.next = 0.into();
@@ -58,27 +85,31 @@ impl Logic for Peripherals {
         self.strayed.next = false;
         if self.access.val() && self.write.val() {
             self.value.next = self.write_data.val();
-            if self.address.val() == memory_map::CONSOLE {
+            if self.place.val() == memory_map::CONSOLE {
                 self.printed.next = true;
-            } else if self.address.val() == memory_map::EXIT {
+            } else if self.place.val() == memory_map::EXIT {
                 self.exited.next = true;
-            } else if self.address.val() == memory_map::FAULT {
+            } else if self.place.val() == memory_map::FAULT {
                 self.faulted.next = true;
-            } else if self.address.val() == memory_map::ALARM_LOW {
+            } else if self.place.val() == memory_map::ALARM_LOW {
                 self.alarm_low.next = self.write_data.val();
-            } else if self.address.val() == memory_map::ALARM_HIGH {
+            } else if self.place.val() == memory_map::ALARM_HIGH {
                 self.alarm_high.next = self.write_data.val();
-            } else if self.address.val() >> 5 == memory_map::MARK >> 5 {
+            } else if self.place.val() >> 5 == memory_map::MARK >> 5 {
                 self.marked.next = self.address.val() >> 2;
-            } else {
+            } else if self.place.val() == memory_map::CONTEXT ^ memory_map::ALIAS {
+                self.written_context.next = self.write_data.val();
+            } else if !self.for_pool.val() {
                 self.strayed.next = true;
                 self.value.next = self.address.val();
             }
         } else if self.access.val() {
-            if self.address.val() == memory_map::TIME_LOW {
+            if self.place.val() == memory_map::TIME_LOW {
                 self.value.next = self.now.val();
-            } else if self.address.val() == memory_map::TIME_HIGH {
+            } else if self.place.val() == memory_map::TIME_HIGH {
                 self.value.next = self.now.val() >> 32;
+            } else if self.place.val() == memory_map::COUNTERS ^ memory_map::ALIAS {
+                self.value.next = self.counters.val();
             } else {
                 self.value.next = 0.into();
             }
@@ -88,11 +119,13 @@ impl Logic for Peripherals {
             self.alarm_low.next = 0xffff_ffff_u32.into();
             self.alarm_high.next = 0xffff_ffff_u32.into();
             self.due.next = false;
+            self.written_context.next = 0.into();
         }
 
         self.read_data.next = self.value.val();
         self.interrupt.next = self.due.val();
         self.mark.next = self.marked.val();
+        self.context_id.next = self.written_context.val();
         self.notice.printed.next = self.printed.val();
         self.notice.exited.next = self.exited.val();
         self.notice.faulted.next = self.faulted.val();

@@ -16,6 +16,8 @@ pub(super) struct Supervisor {
 
     pub notice: Notice<{ role::INPUT }>,
     pub pc: Input<32>,
+    /// The PC may be a virtual address.
+    pub translated: InputBit,
     pub retired: InputBit,
     pub trapped: InputBit,
     /// What the program does after the count has ended is not noted.
@@ -74,7 +76,7 @@ impl Logic for Supervisor {
         self.entry.next = self.start_pc.val();
         self.ended.next = self.had_ended.val();
         self.had_ended.next = self.flags.val() >= soc_status::EXITED;
-        self.in_ram.next = self.pc.val() ^ memory_map::RAM < self.ram_bytes.val();
+        self.in_ram.next = self.translated.val() || self.pc.val() ^ memory_map::RAM < self.ram_bytes.val();
 
         self.console.write.next = self.notice.printed.val().to_bits();
         self.console.write_address.next = self.printed.val();

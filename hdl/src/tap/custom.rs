@@ -9,6 +9,7 @@ use super::terms::{Probe, Terms};
 use crate::primitives::*;
 use statsmod_spec::Design;
 use statsmod_spec::design::{Cpu, Wiring};
+use statsmod_spec::registers::mode;
 
 /// Its output is one clock behind the CPU.
 #[derive(LogicBlock, Default)]
@@ -53,6 +54,9 @@ pub(crate) struct CustomTap {
     happened: Pipe,
     flow: Pipe<5>,
     context1: Pipe,
+    /// Machine mode, for a CPU that shows no privilege.
+    fixed_privilege: Fixed,
+    privilege1: Pipe,
     retired: PipeBit,
     trapped: PipeBit,
     halted: PipeBit,
@@ -63,6 +67,7 @@ impl CustomTap {
         let description = design.description();
         Sample {
             context_id: Output::new(description.context_bits),
+            privilege: Output::new(2).only_if(design.contexts.is_some()),
             unsettled: OutputBit::default(),
             halted: OutputBit::default(),
             ..Sample::new(description.events.len())
@@ -72,12 +77,13 @@ impl CustomTap {
     /// The first `boot_instructions` after reset are the SoC's own, and are not shown.
     pub fn new(design: &Design, cpu: &Cpu, wiring: &Wiring, boot_instructions: u64) -> Self {
         let (given, description) = (cpu.events(), design.description());
+        let sees_flow = description.flow || design.contexts.is_some() && cpu.rvfi.is_some();
         let bit = |name: &str| Fixed::of(given.iter().position(|event| event == name).unwrap_or(64));
         Self {
             probe: Probe::all(design, wiring).iter().map(|probe| Input::new(probe.width)).collect(),
             sample: Self::sample(design),
             terms: Terms::new(design, wiring),
-            decoder: Optional::new(description.flow.then(|| RiscvFlow::new(description.pc_align < 4))),
+            decoder: Optional::new(sees_flow.then(|| RiscvFlow::new(description.pc_align < 4))),
             has_rvfi: FixedBit::of(cpu.rvfi.is_some()),
             pc_shift: Fixed::of(cpu.pc_shift.unwrap_or(0)),
             knows_entry: FixedBit::of(cpu.has_soc()),
@@ -89,6 +95,8 @@ impl CustomTap {
             happening: Wire::new(description.events.len()),
             happened: Pipe::new(description.events.len()),
             context1: Pipe::new(description.context_bits),
+            fixed_privilege: Fixed::of(if cpu.privilege.is_some() { 0 } else { mode::MACHINE }),
+            privilege1: Pipe::new(2).only_if(design.contexts.is_some()),
             ..Self::default()
         }
     }
@@ -153,6 +161,7 @@ impl Logic for CustomTap {
         self.decoder.interrupt.next = self.traps.val() && !self.terms.rvfi_trap.val();
         self.flow.next = self.decoder.flow.val();
         self.context1.next = self.terms.context_id.val();
+        self.privilege1.next = self.terms.privilege.val() | self.fixed_privilege.val();
         self.retired.next = self.retires.val();
         self.trapped.next = self.traps.val();
         self.halted.next = self.terms.rvfi_valid.val() && self.terms.rvfi_halt.val();
@@ -181,6 +190,7 @@ impl Logic for CustomTap {
         self.sample.valid.next = self.running.val();
         self.sample.pc.next = self.owner.val();
         self.sample.context_id.next = self.context1.val();
+        self.sample.privilege.next = self.privilege1.val();
         self.sample.flow.next = self.flow.val();
         self.sample.events.next = self.happened.val();
         self.sample.retired.next = self.retired.val();

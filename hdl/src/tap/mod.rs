@@ -3,8 +3,11 @@
 pub(crate) mod custom;
 mod flow;
 pub(crate) mod leon2;
+mod scope;
 pub(crate) mod terms;
 pub(crate) mod vexriscv;
+
+pub(crate) use scope::Scope;
 
 use crate::primitives::*;
 
@@ -22,6 +25,8 @@ pub(crate) struct Sample {
     pub flow: Output<5>,
     /// The rest are left out unless a tap asks for them.
     pub context_id: Output,
+    /// As the CPU shows it, and so not yet aligned to `pc`. [`Scope`] does that.
+    pub privilege: Output,
     /// With `trapped`, as the register TRAP_CAUSE has it.
     pub cause: Output,
     /// A store to the SoC's marker address retired.
@@ -38,6 +43,7 @@ impl Sample {
         Self {
             events: Output::new(events),
             context_id: Output::new(0),
+            privilege: Output::new(0),
             cause: Output::new(0),
             mark: Output::new(0),
             unsettled: OutputBit::default().only_if(false),

@@ -48,6 +48,7 @@ pub(super) struct Terms {
     pub pc_valid: OutputBit,
     pub trap: OutputBit,
     pub context_id: Output<32>,
+    pub privilege: Output<2>,
     pub rvfi_valid: OutputBit,
     pub rvfi_insn: Output<32>,
     pub rvfi_trap: OutputBit,

@@ -1,4 +1,4 @@
-//! The tap for VexRiscv's `Full` variant.
+//! The tap for VexRiscv's `Full` and `Linux` variants.
 //!
 //! A clock is judged at the last stage. Every empty slot of the pipeline carries the reason why it
 //! is empty, and the reason travels with it, so a stall is charged when it costs a retirement and
@@ -7,12 +7,16 @@
 use super::flow::RiscvFlow;
 use super::{Sample, signals};
 use crate::primitives::*;
+use statsmod_spec::Description;
 use statsmod_spec::events::shared;
 use statsmod_spec::registers::memory_map;
 
 signals! {
     fetch_misses: bool[1] = "IBusCachedPlugin_cache_io_cpu_fill_valid",
     fetch_blocked: bool[1] = "IBusCachedPlugin_cache_io_cpu_prefetch_haltIt",
+    fetch_lacks_page: bool[1] = "when_IBusCachedPlugin_l239",
+    fetch_walks: bool[1] = "IBusCachedPlugin_mmuBus_busy",
+    data_walks: bool[1] = "DBusCachedPlugin_mmuBus_busy",
     jumps: bool[1] = "IBusCachedPlugin_jump_pcLoad_valid",
     jump_target: Word[32] = "IBusCachedPlugin_jump_pcLoad_payload",
     decode_valid: bool[1] = "decode_arbitration_isValid",
@@ -40,10 +44,12 @@ signals! {
     last_replays: bool[1] = "DBusCachedPlugin_redoBranch_valid",
     last_accesses: bool[1] = "writeBack_MEMORY_ENABLE",
     last_stores: bool[1] = "writeBack_MEMORY_WR",
-    last_address: Word[32] = "writeBack_REGFILE_WRITE_DATA",
+    last_address: Word[32] = "dataCache_1.stageB_mmuRsp_physicalAddress",
+    last_data: Word[32] = "writeBack_MEMORY_STORE_DATA_RF",
     last_pc: Word[32] = "lastStagePc",
     last_word: Word[32] = "lastStageInstruction",
     refilling: bool[1] = "dataCache_1_io_cpu_execute_refilling",
+    privilege: Word[2] = "CsrPlugin_privilege",
     exception: bool[1] = "CsrPlugin_hadException",
     exception_code: Word[4] = "CsrPlugin_exceptionPortCtrl_exceptionContext_code",
     interrupted: bool[1] = "CsrPlugin_interruptJump",
@@ -72,6 +78,8 @@ pub(crate) struct Tap {
     pub held: InputBit,
     pub entry: Input<32>,
     pub cpu: Signals<{ role::INPUT }>,
+    /// The CPU's register that serves as the context. Without one, the context is what the program stores.
+    pub context_signal: Input,
     pub bus_busy: InputBit,
     pub bus_read: InputBit,
     pub bus_wrote: InputBit,
@@ -110,15 +118,37 @@ pub(crate) struct Tap {
     decoder: RiscvFlow,
     flow: Pipe<5>,
     mark: Pipe<3>,
+    /// The address of a store to a peripheral, at either of its two places.
+    peripheral: Wire<32>,
+    written_context: Pipe,
+    context1: Pipe,
+    privilege1: Pipe,
 }
 
 impl Tap {
-    pub fn new() -> Self {
-        Self { sample: Self::sample(), decoder: RiscvFlow::new(false), ..Self::default() }
+    /// `signal_bits` is the width of `context_signal`, or 0.
+    pub fn new(design: &Description, signal_bits: usize) -> Self {
+        let has_contexts = design.contexts.is_some();
+        Self {
+            context_signal: Input::new(signal_bits),
+            sample: Self::sample(design),
+            decoder: RiscvFlow::new(false),
+            written_context: Pipe::new(design.context_bits).only_if(has_contexts && signal_bits == 0),
+            context1: Pipe::new(design.context_bits).only_if(has_contexts),
+            privilege1: Pipe::new(2).only_if(has_contexts),
+            ..Self::default()
+        }
     }
 
-    pub fn sample() -> Sample {
-        Sample { cause: Output::new(8), mark: Output::new(3), ..Sample::new(16) }
+    pub fn sample(design: &Description) -> Sample {
+        let has_contexts = design.contexts.is_some();
+        Sample {
+            context_id: Output::new(design.context_bits).only_if(has_contexts),
+            privilege: Output::new(2).only_if(has_contexts),
+            cause: Output::new(8),
+            mark: Output::new(3),
+            ..Sample::new(16)
+        }
     }
 }
 
@@ -126,7 +156,7 @@ impl Logic for Tap {
     #[hdl_gen]
     fn update(&mut self) {
         // The gaps move down the pipeline.
-        if self.cpu.fetch_misses.val() || self.cpu.decode_valid.val() {
+        if self.cpu.fetch_misses.val() || self.cpu.fetch_lacks_page.val() || self.cpu.decode_valid.val() {
             self.front_gap.next = Gap::Icache;
         } else if self.cpu.fetch_blocked.val() && self.decode_gap.val() == Gap::Flush {
             self.front_gap.next = Gap::Blocked;
@@ -148,6 +178,10 @@ impl Logic for Tap {
         if !self.cpu.execute_stuck.val() {
             if self.cpu.decode_valid.val() && self.cpu.decode_hazard.val() {
                 self.execute_gap.next = Gap::Hazard;
+            } else if self.cpu.decode_valid.val() && self.cpu.data_walks.val() {
+                self.execute_gap.next = Gap::Dcache;
+            } else if self.cpu.decode_valid.val() && self.cpu.fetch_walks.val() {
+                self.execute_gap.next = Gap::Icache;
             } else if self.cpu.decode_valid.val() {
                 self.execute_gap.next = Gap::Flush;
             } else {
@@ -219,13 +253,22 @@ impl Logic for Tap {
         self.faulting.next = self.cpu.last_faulted.val() || self.cpu.exception.val();
         self.retires.next = self.cpu.last_fires.val() && !self.over.val();
         self.mark.next = 0.into();
-        if self.retires.val() && self.cpu.last_accesses.val() && self.cpu.last_stores.val() {
-            if self.cpu.last_address.val() >> 5 == memory_map::MARK >> 5 {
-                self.mark.next = self.cpu.last_address.val() >> 2;
-            }
-            self.over.next =
-                self.cpu.last_address.val() == memory_map::EXIT || self.cpu.last_address.val() == memory_map::FAULT;
+        if self.cpu.last_address.val() >> 28 == 0xf {
+            self.peripheral.next = self.cpu.last_address.val() ^ memory_map::ALIAS;
+        } else {
+            self.peripheral.next = self.cpu.last_address.val();
         }
+        if self.retires.val() && self.cpu.last_accesses.val() && self.cpu.last_stores.val() {
+            if self.peripheral.val() >> 5 == memory_map::MARK >> 5 {
+                self.mark.next = self.peripheral.val() >> 2;
+            }
+            if self.peripheral.val() == memory_map::CONTEXT ^ memory_map::ALIAS {
+                self.written_context.next = self.cpu.last_data.val();
+            }
+            self.over.next = self.peripheral.val() == memory_map::EXIT || self.peripheral.val() == memory_map::FAULT;
+        }
+        self.context1.next = self.written_context.val() | self.context_signal.val();
+        self.privilege1.next = self.cpu.privilege.val();
         if self.over.val() {
             self.stall.next = Gap::Dcache;
         } else if self.faulting.val() || self.cpu.interrupted.val() {
@@ -294,6 +337,7 @@ impl Logic for Tap {
             self.misses.next = 0.into();
             self.parked.next = false;
             self.over.next = false;
+            self.written_context.next = 0.into();
             self.execute_missed.next = false;
             self.memory_missed.next = false;
             self.last_missed.next = false;
@@ -301,6 +345,8 @@ impl Logic for Tap {
 
         self.sample.valid.next = self.running.val();
         self.sample.pc.next = self.owner.val();
+        self.sample.context_id.next = self.context1.val();
+        self.sample.privilege.next = self.privilege1.val();
         self.sample.cause.next = self.cause.val();
         self.sample.flow.next = self.flow.val();
         self.sample.mark.next = self.mark.val();

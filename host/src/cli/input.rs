@@ -24,6 +24,12 @@ pub struct Input {
     /// The first instruction [default: the file's own, or _start, or the first byte]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     pub entry: Option<Address>,
+    /// Load and start this ELF file, which in turn runs the program, such as a whole Linux system
+    #[arg(long, value_name = "FILE")]
+    pub boot: Option<PathBuf>,
+    /// Also count the functions of the program's kernel: vmlinux, or System.map
+    #[arg(long, value_name = "FILE")]
+    pub kernel: Option<PathBuf>,
 }
 
 fn isa(text: &str) -> Result<Isa, &'static str> {
@@ -52,7 +58,7 @@ impl Input {
 
     /// The program's functions. A file of symbols will do in place of the program.
     pub fn functions(&self, terminal: &Terminal) -> Result<Vec<Function>> {
-        if self.symbols.is_some() {
+        if self.symbols.is_some() || self.kernel.is_some() {
             return Ok(self.program(terminal)?.require_functions()?.into());
         }
         let symbols = Symbols::read(&self.program)?;
@@ -62,14 +68,20 @@ impl Input {
 
     /// The files that it reads, which no output may replace.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        std::iter::once(&self.program).chain(&self.symbols)
+        std::iter::once(&self.program).chain(&self.symbols).chain(&self.boot).chain(&self.kernel)
     }
 
     fn read(&self, terminal: &Terminal, board: Option<Description>) -> Result<Program> {
         let source = Source::read(&self.program)?;
         let symbols = self.symbols.as_deref().map(Symbols::read).transpose()?;
         let placement = Placement { isa: self.isa, load_address: self.load_address, entry: self.entry, board };
-        let program = Program::assemble(&source, symbols, &placement)?;
+        let mut program = Program::assemble(&source, symbols, &placement)?;
+        if let Some(system) = &self.boot {
+            program = program.booted_by(Program::read(system)?);
+        }
+        if let Some(kernel) = &self.kernel {
+            program = program.with_kernel(&Symbols::read(kernel)?)?;
+        }
         program.warnings().iter().for_each(|warning| terminal.warn(warning));
         Ok(program)
     }

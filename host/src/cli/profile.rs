@@ -69,7 +69,7 @@ pub struct Arguments {
 impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
         if let Some(output) = &self.output {
-            let inputs = self.input.paths().chain(&self.board.design).chain(&self.remote.bitfile);
+            let inputs = self.input.paths().chain(&self.board.design).chain(self.remote.paths());
             crate::report::refuse_to_overwrite(output, inputs)?;
         }
         let Self { functions, range: ranges, events, metrics, by, calls, annotate, rotate, attach, engine, .. } = self;
@@ -134,7 +134,7 @@ impl Delivery {
     /// Refuses, before a run, what could not be saved or printed after it.
     pub fn check(&self, recipe: &Recipe) -> Result<()> {
         self.output.as_deref().map(files::check_writable).transpose()?;
-        let has_code = recipe.by != By::Function || recipe.annotate;
+        let has_code = recipe.by.cuts_functions() || recipe.annotate;
         self.look.check(recipe.interval.is_some() || recipe.markers, has_code, recipe.calls)
     }
 

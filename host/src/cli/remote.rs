@@ -26,7 +26,7 @@ pub struct Remote {
     board_name: Option<String>,
     /// Have the daemon load this into the FPGA first
     #[arg(long, value_name = "FILE", requires = "server")]
-    pub bitfile: Option<PathBuf>,
+    bitfile: Option<PathBuf>,
     /// Send a source file too, for the web lab's annotated view
     #[arg(long, value_name = "FILE", requires = "server")]
     send_source: Vec<PathBuf>,
@@ -36,10 +36,15 @@ pub struct Remote {
 }
 
 impl Remote {
+    /// The files that it reads, which no output may replace.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.bitfile.iter().chain(&self.send_source).chain(&self.server_ca)
+    }
+
     pub async fn measure(&self, terminal: &Terminal, server: &str, input: &Input, options: Recipe) -> Result<Measured> {
         let client = Client::new(server, std::env::var("STATSMOD_TOKEN").ok().as_deref(), self.server_ca.as_deref())?;
         let request = terminal.interruptible(self.upload(&client, input, options)).await?;
-        let queued = client.submit(&request).await?;
+        let queued = terminal.interruptible(client.submit(&request)).await?;
         terminal.say(&format!("Run {} on `{}`: {}", queued.id, queued.board, client.page(queued.id)));
         let mut follower = Follower { client: &client, id: queued.id, console: 0, warnings: 0, waiting: None };
         let run = follower.until_the_end(terminal, terminal.watch(&queued.program)).await?;
@@ -64,6 +69,8 @@ impl Remote {
             board: self.board_name.clone(),
             program: client.upload(&input.program).await?.id,
             symbols: send(&input.symbols).await?,
+            boot: send(&input.boot).await?,
+            kernel: send(&input.kernel).await?,
             bitfile: send(&self.bitfile).await?,
             sources,
             isa: input.isa,

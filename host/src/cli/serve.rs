@@ -3,7 +3,7 @@
 use crate::terminal::{Terminal, print};
 use anyhow::{Context, Result};
 use statsmod::daemon::{Config, Daemon, Tls};
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(long, value_name = "LAB.toml")]
     config: Option<PathBuf>,
     /// Any address but loopback needs TLS [default: the file's, or 127.0.0.1:7364]
-    #[arg(long, value_name = "ADDR:PORT", value_parser = address)]
+    #[arg(long, value_name = "ADDR:PORT", value_parser = Config::address)]
     listen: Option<SocketAddr>,
     #[command(flatten)]
     data: Data,
@@ -40,10 +40,6 @@ pub struct Arguments {
     /// What the JSON log on standard error holds: off, error, warn, info, or debug for every request
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log: LevelFilter,
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    text.to_socket_addrs().ok().and_then(Iterator::min).ok_or("write ADDR:PORT, like 127.0.0.1:7364")
 }
 
 impl Arguments {

@@ -2,7 +2,7 @@
 
 use crate::serve::Data;
 use crate::terminal::print;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use statsmod::daemon::{Store, Token};
 
 #[derive(clap::Subcommand)]
@@ -25,7 +25,10 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let store = Store::open(self.data.folder()?)?;
+        let folder = self.data.folder()?;
+        let is_adding = matches!(self.action, Action::Add { .. });
+        ensure!(is_adding || Store::is_in(&folder), "{} holds no lab; check --data", folder.display());
+        let store = Store::open(folder)?;
         let line = |Token { name, created_at, revoked_at }| {
             format!("{name}\t{created_at}\t{}\n", revoked_at.map_or("valid".into(), |time| format!("revoked {time}")))
         };

@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Watch the program that the reference SoC is running already
     #[arg(long)]
     attach: bool,
+    /// Count only while this context runs
+    #[arg(long, value_name = "N")]
+    context: Option<u32>,
     #[command(flatten)]
     board: Board,
 }
@@ -39,8 +42,8 @@ impl Arguments {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
         let program = self.input.program_for(terminal, &self.board)?;
         let functions = program.select(&self.functions, &[])?;
-        let Self { events, cycles: window, attach, .. } = self;
-        let options = Options { events, window, attach, ..Options::for_functions(functions) };
+        let Self { events, cycles: window, attach, context, .. } = self;
+        let options = Options { events, window, attach, context, ..Options::for_functions(functions) };
         let mut device = self.board.open(terminal).await?;
         let watched = async {
             let mut live = Live::start(&mut device, &program, &options, Duration::from_secs(1)).await?;

@@ -1,5 +1,6 @@
 //! The flags that say when to count.
 
+use statsmod::profile::Mode;
 use statsmod::recipe::Recipe;
 use statsmod::{Cycles, run};
 use std::num::NonZeroU32;
@@ -48,6 +49,12 @@ pub struct When {
     /// Count only while this context runs
     #[arg(long, value_name = "N")]
     context: Option<u32>,
+    /// Count only in these modes
+    #[arg(long = "mode", value_name = "A,B", value_enum, value_delimiter = ',', ignore_case = true)]
+    modes: Vec<Mode>,
+    /// Give each of these modes one row, whatever code it runs [default: with --context, those that are not the program's]
+    #[arg(long, value_name = "A,B", value_enum, value_delimiter = ',', ignore_case = true, num_args = 0..=1)]
+    apart: Option<Vec<Mode>>,
 }
 
 /// It may be written as `5_000_000` or `5e6`.
@@ -68,9 +75,9 @@ fn positive(text: &str) -> Result<NonZeroU32, String> {
 impl When {
     /// A recipe of these flags alone.
     pub fn into_recipe(self) -> Recipe {
-        let Self { from, until, inside, every, skip, times, markers, interval, follow, cycles, max_cycles, context } =
-            self;
-        let counted = Recipe { from, until, inside, every, skip, times, markers, context, ..Recipe::default() };
-        Recipe { interval, follow, cycles, max_cycles, ..counted }
+        let Self { from, until, inside, every, skip, times, markers, interval, follow, cycles, max_cycles, .. } = self;
+        let counted = Recipe { from, until, inside, every, skip, times, markers, ..Recipe::default() };
+        let Self { context, modes, apart, .. } = self;
+        Recipe { interval, follow, cycles, max_cycles, context, modes, apart, ..counted }
     }
 }

@@ -2,10 +2,11 @@
 
 use super::job::{Current, Job};
 use super::lab::Lab;
+use super::refusal::for_users;
 use super::wire::{Board, BoardState, Request, RunId};
 use super::{BoardConfig, StoreError};
-use crate::device::Device;
-use crate::link::Place;
+use crate::device::{Device, DeviceError};
+use crate::link::{LinkError, Place, PlaceError};
 use statsmod_spec::Description;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -19,6 +20,19 @@ const ROUND: Duration = Duration::from_secs(5);
 /// A simulator does not go away by itself, and one that cannot be built is slow to say so.
 const SIMULATOR_ROUND: Duration = Duration::from_secs(600);
 const FIRST_RETRY: Duration = Duration::from_millis(500);
+
+/// Why a board could not be opened, in words for users.
+pub(super) struct Trouble {
+    pub why: String,
+    /// Another host has its lease.
+    in_use: bool,
+}
+
+impl From<String> for Trouble {
+    fn from(why: String) -> Self {
+        Self { why, in_use: false }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Status {
@@ -146,39 +160,53 @@ impl Bench {
 
     /// Opens the board as runs without a bitfile get it, and notes how that went.
     async fn reach(&self) -> Option<Device> {
-        let opened = async {
-            if let Some(bitstream) = self.config.bitstream.as_ref().filter(|_| !self.status().holds_own_bitstream) {
-                self.program(bitstream).await?;
-            }
-            self.open().await
+        let mut opened = self.connect().await;
+        // A board that has lost its power has lost its bitstream too. One that is in use must be left alone.
+        let is_ready = match &opened {
+            Ok(_) => self.status().holds_own_bitstream,
+            Err(trouble) => trouble.in_use,
         };
-        let opened = opened.await;
-        // A board that has lost its power has lost its bitstream too.
-        self.status().holds_own_bitstream = opened.is_ok();
+        if let Some(bitstream) = self.config.bitstream.as_ref().filter(|_| !is_ready) {
+            if let Ok(device) = opened {
+                let _ = device.close().await;
+            }
+            opened = self.load(bitstream).await;
+            self.status().holds_own_bitstream = opened.is_ok();
+        }
         match opened {
             Ok(device) => {
                 self.status().description = Some(device.description().clone());
                 self.set(BoardState::Idle, None);
                 Some(device)
             }
-            Err(problem) => {
-                self.set(BoardState::Offline, Some(problem));
+            Err(trouble) => {
+                self.set(BoardState::Offline, Some(trouble.why));
                 None
             }
         }
     }
 
-    pub async fn program(&self, bitstream: &Path) -> Result<(), String> {
-        let loader = self.config.loader.as_ref().ok_or("the board no longer takes bitfiles")?;
+    /// Programs the FPGA, and opens what that makes of it.
+    pub async fn load(&self, bitstream: &Path) -> Result<Device, Trouble> {
+        let loader = self.config.loader.as_ref().ok_or("the board no longer takes bitfiles".to_owned())?;
         self.status().holds_own_bitstream = false;
-        loader.load(bitstream).await.map_err(|error| error.to_string())
+        let loaded = tokio::time::timeout(self.config.time_limit, loader.load(bitstream)).await;
+        let loaded = loaded.map_err(|_| "openFPGALoader did not end within the board's time limit".to_owned())?;
+        loaded.map_err(|error| for_users(&error))?;
+        self.connect().await
     }
 
-    pub async fn open(&self) -> Result<Device, String> {
+    async fn connect(&self) -> Result<Device, Trouble> {
         let BoardConfig { device, design, baud, .. } = &self.config;
         let observe = |step: &str| self.set(BoardState::Starting, Some(step.into()));
-        let link = device.connect(design.as_ref(), *baud, &observe).await.map_err(|error| error.to_string())?;
-        Device::open(link).await.map_err(|error| error.to_string())
+        let link = device.connect(design.as_ref(), *baud, &observe).await.map_err(|error| match error {
+            PlaceError::Flow(error) => for_users(&error),
+            PlaceError::Link(error) => error.to_string(),
+        })?;
+        Device::open(link).await.map_err(|error| Trouble {
+            in_use: matches!(error, DeviceError::Link(LinkError::InUse(_))),
+            why: error.to_string(),
+        })
     }
 
     fn set(&self, state: BoardState, problem: Option<String>) {

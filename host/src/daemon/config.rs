@@ -7,7 +7,7 @@ use crate::link::Place;
 use serde::Deserialize;
 use statsmod_spec::Design;
 use statsmod_spec::design::DesignError;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -87,7 +87,7 @@ pub struct Config {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct LabFile {
-    listen: Option<SocketAddr>,
+    listen: Option<String>,
     tls: Option<Tls>,
     #[serde(default)]
     limits: Limits,
@@ -160,11 +160,25 @@ impl Default for Config {
 }
 
 impl Config {
+    /// Reads `ADDR:PORT`, where the address may be a name.
+    pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
+        text.to_socket_addrs().ok().and_then(Iterator::min).ok_or("write ADDR:PORT, like 127.0.0.1:7364")
+    }
+
     /// Reads a file of at most 1 MiB, and the designs that it names. Its paths start from its own folder.
     pub fn read(path: &Path) -> Result<Self, DaemonError> {
         let (text, folder) = (files::read_text(path, MIB)?, path.parent().unwrap_or(Path::new("")));
         let wrong = |error| DaemonError::Config(path.into(), error);
-        let file: LabFile = toml::from_str(&text).map_err(|error| wrong(DesignError::from_toml(&text, &error)))?;
+        let file: LabFile = toml::from_str(&text).map_err(|error| {
+            let DesignError { line, message } = DesignError::from_toml(&text, &error);
+            wrong(DesignError {
+                line,
+                message: message.replace("map, expected a sequence", "write [[board]] for each board"),
+            })
+        })?;
+        let listen = file.listen.as_deref().map(Self::address).transpose();
+        let listen =
+            listen.map_err(|why| wrong(DesignError::at_key(&text, "listen", &format!("is no address; {why}"))))?;
         let mut boards = Vec::new();
         for entry in file.board {
             let (line, entry) = (text[..entry.span().start].matches('\n').count() + 1, entry.into_inner());
@@ -176,7 +190,7 @@ impl Config {
         }
         let default = Self::default();
         Ok(Self {
-            listen: file.listen.unwrap_or(default.listen),
+            listen: listen.unwrap_or(default.listen),
             tls: file.tls.map(|tls| Tls { certificate: folder.join(tls.certificate), key: folder.join(tls.key) }),
             limits: file.limits,
             boards: if boards.is_empty() { default.boards } else { boards },

@@ -127,7 +127,10 @@ impl Job<'_> {
         if let Some(profile) = &mut profile {
             let uploads = self.request.sources.iter().filter_map(|id| self.lab.store.upload(id).ok());
             let given: Vec<_> = uploads.map(|it| (it.name.clone(), self.lab.store.upload_path(&it))).collect();
-            warnings.extend(source::attach_given_text(profile, &given));
+            let by_name = |text: String| {
+                given.iter().fold(text, |text, (name, path)| text.replace(&*path.to_string_lossy(), name))
+            };
+            warnings.extend(source::attach_given_text(profile, &given).into_iter().map(by_name));
         }
         Ending { state, error, warnings, profile }
     }
@@ -156,8 +159,8 @@ impl Job<'_> {
         let ending = format!(".{}", bitfile_ending(&upload)?);
         let copy = tempfile::Builder::new().prefix("statsmod-").suffix(&ending).tempfile();
         let copy = copy.and_then(|copy| std::fs::copy(self.lab.store.upload_path(&upload), &copy).map(|_| copy));
-        self.bench.program(copy.map_err(|error| format!("cannot copy the bitfile: {error}"))?.path()).await?;
-        self.bench.open().await
+        let copy = copy.map_err(|error| format!("cannot copy the bitfile: {}", error.kind()))?;
+        self.bench.load(copy.path()).await.map_err(|trouble| trouble.why)
     }
 
     fn note(&self, program: &Program, console: &mut Console, news: Progress) {

@@ -28,8 +28,9 @@ pub(super) struct Lab {
 
 fn check_patterns(recipe: &Recipe, program: &Program) -> Result<(), Refusal> {
     let Recipe { functions, follow, ranges, events, metrics, .. } = recipe;
-    let plain: HashSet<&String> = program.functions().iter().map(|function| &function.name).collect();
-    let patterns = functions.iter().chain(follow).filter(|name| !plain.contains(name)).flat_map(|it| it.split(','));
+    // A name that is given again counts as a pattern.
+    let mut plain: HashSet<&String> = program.functions().iter().map(|function| &function.name).collect();
+    let patterns = functions.iter().chain(follow).filter(|name| !plain.remove(name)).flat_map(|it| it.split(','));
     if patterns.count() + ranges.len() + events.len() + metrics.len() > MOST_PATTERNS {
         return Err(Refusal::unfit(format!("a run has at most {MOST_PATTERNS} patterns, ranges and events")));
     }
@@ -82,7 +83,15 @@ impl Lab {
         };
         let [load_address, entry] = [request.load_address, request.entry].map(|at| at.map(|at| Address(at.into())));
         let placement = Placement { isa: request.isa, load_address, entry, board: board.cloned() };
-        Ok(Program::assemble(&source, symbols, &placement)?)
+        let mut program = Program::assemble(&source, symbols, &placement)?;
+        if let Some(id) = &request.boot {
+            let system = self.store.read_upload(id)?;
+            program = program.booted_by(Program::parse(&system.name, &system.bytes)?);
+        }
+        if let Some(id) = &request.kernel {
+            program = program.with_kernel(&Symbols::parse(&self.store.read_upload(id)?)?)?;
+        }
+        Ok(program)
     }
 
     /// Refuses a run that is sure to fail. Gives no forecast if the board's design is not known yet.
@@ -115,6 +124,7 @@ impl Lab {
 
     pub fn submit(&self, user: &str, request: Request) -> Result<Run, Refusal> {
         let bench = self.bench(request.board.as_deref())?;
+        self.check_capacity(request.board.as_deref())?;
         self.forecast(&request)?;
         let request = Request { board: Some(bench.config.name.clone()), ..request };
         let id = self.store.enqueue(&bench.config.name, user, &request, self.limits.queue.get())?;
@@ -124,7 +134,7 @@ impl Lab {
     }
 
     pub fn run(&self, id: RunId) -> Result<Run, Refusal> {
-        Ok(self.with_news(self.store.run(id)?))
+        Ok(Run { request: Some(self.store.request(id)?), ..self.with_news(self.store.run(id)?) })
     }
 
     /// Adds what only its board knows.

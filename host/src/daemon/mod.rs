@@ -33,7 +33,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
-/// A client that sends nothing for this long in the middle of a request is dropped.
+/// A client is dropped if it stands still for this long, in the middle of its request or of our answer.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Why the daemon cannot start, or has stopped.
@@ -85,6 +85,7 @@ impl Daemon {
         };
         let bound = TcpListener::bind(config.listen).and_then(|listener| {
             listener.set_nonblocking(true)?;
+            socket2::SockRef::from(&listener).set_tcp_user_timeout(Some(PATIENCE))?;
             Ok((listener.local_addr()?, listener))
         });
         let (address, listener) = bound.map_err(|error| DaemonError::Listen(config.listen, error))?;

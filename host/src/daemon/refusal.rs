@@ -2,6 +2,7 @@
 
 use super::StoreError;
 use super::wire::Problem;
+use crate::flow::FlowError;
 use crate::program::ProgramError;
 use crate::report::ReportError;
 use crate::report::diff::DiffError;
@@ -9,6 +10,16 @@ use crate::run::RunError;
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+
+/// What users are told of a tool that failed. The daemon's own files are named only in its log.
+pub(super) fn for_users(error: &FlowError) -> String {
+    tracing::warn!(%error, "a tool failed");
+    match error {
+        FlowError::Failed { tool, cause, .. } if !cause.contains('/') => format!("{tool} failed: {cause}"),
+        FlowError::Missing(tool) => format!("{} is not installed on the daemon's machine", tool.name),
+        _ => "one of the daemon's tools failed; its log says why".into(),
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]

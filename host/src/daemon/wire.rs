@@ -105,6 +105,10 @@ pub struct Request {
     pub program: String,
     /// An ELF file, a linker's map or the output of `nm`.
     pub symbols: Option<String>,
+    /// An ELF file that is loaded and started in place of the program, and in turn runs it.
+    pub boot: Option<String>,
+    /// The symbols of the program's kernel.
+    pub kernel: Option<String>,
     /// It is loaded into the FPGA before the run.
     pub bitfile: Option<String>,
     /// Source files, for the annotated view. They are matched by name.
@@ -124,7 +128,8 @@ pub struct Request {
 
 impl Request {
     pub(super) fn uploads(&self) -> impl Iterator<Item = &String> {
-        [&self.program].into_iter().chain(&self.symbols).chain(&self.bitfile).chain(&self.sources)
+        let optional = [&self.symbols, &self.boot, &self.kernel, &self.bitfile].into_iter().flatten();
+        [&self.program].into_iter().chain(optional).chain(&self.sources)
     }
 }
 

@@ -1,6 +1,7 @@
 //! A board whose lease we hold, as typed operations on its core and its SoC.
 
 mod calls;
+mod contexts;
 mod core;
 mod read_out;
 mod recorder;
@@ -9,6 +10,7 @@ mod soc;
 
 pub use self::core::{Binding, CoreStatus, Stop, Triggers};
 pub use calls::{CallNode, CallReading, Via};
+pub use contexts::{ScopeCounts, Sorting};
 pub use read_out::{Counters, ReadOut};
 pub use recorder::{Record, Tape};
 pub use region::{Bounds, Region, RegionStatus};

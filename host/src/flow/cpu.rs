@@ -3,7 +3,7 @@
 use super::{FlowError, Observer, Tool, cache_folder, while_trying};
 use crate::files::{self, MIB};
 use sha2::{Digest, Sha256};
-use statsmod_spec::design::{Cpu, CpuKind, DesignError, Source};
+use statsmod_spec::design::{Cpu, CpuKind, DesignError, Source, Variant};
 use statsmod_spec::{Design, suggest};
 use std::path::{Component, PathBuf};
 
@@ -28,6 +28,12 @@ pub const VEXRISCV: CpuPackage = CpuPackage {
     requirement: "pythondata-cpu-vexriscv==1.0.1.post407",
     file: "VexRiscv_Full.v",
     sha256: "506a6e6dd161ab96459bf4e08c2388435cb0ffb5f5e591c843b2f042fa4a3eee",
+};
+
+const VEXRISCV_LINUX: CpuPackage = CpuPackage {
+    file: "VexRiscv_Linux.v",
+    sha256: "59aba4e730ffd4f7d430650f172e6ea1e3148c17117a4a73fdfe18ae0004e548",
+    ..VEXRISCV
 };
 
 const PICORV32: CpuPackage = CpuPackage {
@@ -95,7 +101,8 @@ pub(super) async fn sources(
     observe: Observer<'_>,
 ) -> Result<Vec<(String, Vec<u8>)>, FlowError> {
     if cpu.kind == CpuKind::Vexriscv {
-        return Ok(vec![("cpu0.v".into(), VEXRISCV.verilog(observe).await?)]);
+        let package = if cpu.variant == Variant::Linux { VEXRISCV_LINUX } else { VEXRISCV };
+        return Ok(vec![("cpu0.v".into(), package.verilog(observe).await?)]);
     }
     let fault = |message: String| {
         FlowError::Design(design.path.clone(), DesignError::at_key(&design.text, "cpu.sources", &message))

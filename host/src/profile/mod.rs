@@ -2,11 +2,13 @@
 
 mod calls;
 mod metric;
+mod scope;
 mod source;
 mod time;
 
 pub use calls::{CallTree, Edge, Node};
 pub use metric::Metric;
+pub use scope::{Mode, Scope};
 pub use source::{By, Callee, Frame, Instruction, Listing, Loop, Piece, Source};
 pub use time::{Region, Slice, Timeline};
 
@@ -53,7 +55,7 @@ pub enum ProfileError {
     Unsound(String, String),
 }
 
-/// One function or range.
+/// One function or range, or one mode.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// Its name.
@@ -63,6 +65,12 @@ pub struct Row {
     pub symbol: Option<String>,
     /// Half-open ranges of run addresses.
     pub ranges: Vec<(Address, Address)>,
+    /// In a profile by context, the context.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<u32>,
+    /// Set if the row is all that ran in this mode. It then has no ranges, and no other row holds any of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
     /// What happened in them.
     #[serde(default, skip_serializing_if = "Counts::is_empty")]
     pub counts: Counts,
@@ -120,6 +128,9 @@ pub struct Origin {
     /// The one context that was counted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<u32>,
+    /// The only modes that were counted. With none, all were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub modes: Vec<Mode>,
     /// The program's exit status, if its exit ended the count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_status: Option<i32>,
@@ -227,7 +238,8 @@ impl Profile {
 
     /// What its rows are.
     pub fn by(&self) -> By {
-        self.source.as_ref().map(|source| source.by).unwrap_or_default()
+        let plain = if self.rows.first().is_some_and(|row| row.context.is_some()) { By::Context } else { By::Function };
+        self.source.as_ref().map_or(plain, |source| source.by)
     }
 
     /// Its rows, each with the loops that follow it.

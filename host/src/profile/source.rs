@@ -20,6 +20,15 @@ pub enum By {
     Block,
     /// One instruction.
     Instruction,
+    /// One mode of one context, such as a process's time in the kernel.
+    Context,
+}
+
+impl By {
+    /// Whether its rows are parts of functions.
+    pub fn cuts_functions(self) -> bool {
+        !matches!(self, Self::Function | Self::Context)
+    }
 }
 
 impl std::fmt::Display for By {

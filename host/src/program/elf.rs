@@ -59,6 +59,8 @@ pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Program, ProgramError> {
         warnings: Vec::new(),
         functions: functions::from_symbols(&symbols),
         symbols,
+        boot: None,
+        has_kernel: false,
     };
     program.set_sections(file.layout().map_err(damaged)?);
     Ok(program)

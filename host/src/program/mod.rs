@@ -2,6 +2,7 @@
 
 mod elf;
 mod functions;
+mod hosted;
 mod image;
 mod layout;
 mod listing;
@@ -14,6 +15,7 @@ mod text;
 
 pub use functions::Function;
 pub(crate) use functions::demangle;
+pub use hosted::Role;
 pub use image::Placement;
 pub use layout::Segment;
 pub use listing::Symbols;
@@ -61,7 +63,7 @@ pub enum ProgramError {
     )]
     Stripped(String),
     /// Part of it lies outside the board's RAM.
-    #[error("{file} does not fit: it needs {}..{}, and the RAM is {}..{}; link it for that RAM or raise soc.ram_kib",
+    #[error("{file} does not fit: it needs {}..{}, and the RAM is {}..{}; link it for that RAM or raise soc.ram_kib, or for a process give --boot",
         .needs.start, .needs.end, .ram.start, .ram.end)]
     DoesNotFit {
         /// The program.
@@ -126,6 +128,9 @@ pub struct Program {
     /// Every symbol in its code, labels and aliases included.
     symbols: Vec<Symbol>,
     functions: Vec<Function>,
+    /// What is loaded in its place.
+    boot: Option<Box<Program>>,
+    has_kernel: bool,
 }
 
 impl Program {
@@ -176,6 +181,8 @@ impl Program {
             warnings: Vec::new(),
             symbols: Vec::new(),
             functions: Vec::new(),
+            boot: None,
+            has_kernel: false,
         }
     }
 
@@ -215,6 +222,7 @@ impl Program {
         let first = Address(range.start.0.next_multiple_of(align));
         first < range.end
             && (self.sections.is_empty()
+                || self.function_at(first).is_some()
                 || self.sections.iter().any(|part| part.runs.start < range.end && first < part.runs.end))
     }
 
@@ -223,8 +231,13 @@ impl Program {
         self.function_at(address).map_or(address.to_string(), |function| format!("{address} in {}", function.name))
     }
 
-    /// Checks that `board` can run this program and count it rightly.
+    /// Checks that `board` can load and run this program, and count it rightly.
     pub fn check_fits(&self, board: &Description) -> Result<(), ProgramError> {
+        self.check_cpu(board)?;
+        self.boot.as_ref().map_or_else(|| self.check_memory(board), |system| system.check_fits(board))
+    }
+
+    pub(crate) fn check_cpu(&self, board: &Description) -> Result<(), ProgramError> {
         let unsuitable = |why: String| Err(ProgramError::Unsuitable(self.name.clone(), why));
         if let Some(cpu) = board.cpu.as_ref().filter(|cpu| cpu.isa != self.isa) {
             return unsuitable(format!(
@@ -235,6 +248,11 @@ impl Program {
         if self.instruction_align < board.pc_align {
             return unsuitable("built with compressed instructions, which this design does not count; use -march=rv32im, or set core.pc_align = 2 if its CPU has them".into());
         }
+        Ok(())
+    }
+
+    fn check_memory(&self, board: &Description) -> Result<(), ProgramError> {
+        let unsuitable = |why: String| Err(ProgramError::Unsuitable(self.name.clone(), why));
         let Some(ram) = board.soc.map(|soc| soc.ram()) else { return Ok(()) };
         if self.segments.is_empty() {
             return unsuitable(

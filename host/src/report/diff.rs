@@ -90,7 +90,8 @@ fn keyed(profile: &Profile) -> Vec<((&str, usize), &str, &Counts)> {
 fn scope(profile: &Profile) -> String {
     let region = profile.region.iter().flat_map(|region| region.name.split(' ')).filter(|word| !word.contains("0x"));
     let context = profile.origin.context.map(|context| format!(" in context {context}")).unwrap_or_default();
-    format!("by {}{}{context}", profile.by(), region.map(|word| format!(" {word}")).collect::<String>())
+    let modes = super::modes(profile).map(|modes| format!(", {modes}")).unwrap_or_default();
+    format!("by {}{}{context}{modes}", profile.by(), region.map(|word| format!(" {word}")).collect::<String>())
 }
 
 impl Diff {

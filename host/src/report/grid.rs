@@ -104,6 +104,7 @@ pub(super) fn heading(profile: &Profile, layout: Layout) -> String {
         facts.push(format!("{time:.1?} at {} MHz", hz as f64 / 1e6));
     }
     facts.extend(origin.context.map(|context| format!("context {context}")));
+    facts.extend(super::modes(profile));
     facts.push(format!("{} pass{}", profile.passes, if profile.passes == 1 { "" } else { "es" }));
     facts.extend(profile.overlapping.then(|| "rows overlap".into()));
     facts.extend(profile.exact.then(|| "exact".into()));

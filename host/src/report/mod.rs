@@ -164,6 +164,12 @@ pub fn render(profile: &Profile, format: Format, layout: Layout) -> Result<Vec<u
     Ok(text.into())
 }
 
+/// The modes that were counted, if not all were.
+fn modes(profile: &Profile) -> Option<String> {
+    let names: Vec<String> = profile.origin.modes.iter().map(ToString::to_string).collect();
+    (!names.is_empty()).then(|| format!("{} mode only", names.join(" and ")))
+}
+
 fn verdict(profile: &Profile) -> String {
     profile.caveat().map_or("exact".into(), |why| format!("NOT EXACT: {why}"))
 }

@@ -9,7 +9,7 @@ use super::tally::Tally;
 use super::{Failure, MOST_CYCLES, Options, Progress, RunError, ending, rotation};
 use crate::device::{Region, RegionStatus, Triggers};
 use crate::plan::{Engine, Pass, Plan, Setup};
-use crate::profile::{FORMAT, Origin, Profile};
+use crate::profile::{FORMAT, Mode, Origin, Profile};
 use crate::program::Function;
 use statsmod_spec::{Cycles, Description};
 
@@ -47,11 +47,11 @@ impl<'a> Job<'a> {
         let (interval, reruns) = (self.options.interval, self.options.reruns_on(&self.board));
         let records = interval.is_some() || self.options.obeys_markers() && self.board.intervals.is_some();
         let mut follow = self.options.follow.clone();
-        if interval.is_some() && follow.is_empty() && !reruns {
+        if interval.is_some() && self.options.follows_hottest(&self.plan) && !reruns {
             follow = self.scout().await?;
         }
-        let waits = records && self.options.awaits_hottest(&self.board);
-        let rides = records && !self.options.records_apart(&self.board, self.engine);
+        let waits = records && self.options.awaits_hottest(&self.board, &self.plan);
+        let rides = records && !self.options.records_apart(&self.board, self.engine, &self.plan);
         let mut recording = Recording::new(&self.board, &self.choice.events, &follow, interval);
         let Counted { mut profile, mut failure, region, mut recorded } =
             self.count(self.options.region, rides.then_some(&recording)).await?;
@@ -144,6 +144,14 @@ impl<'a> Job<'a> {
             tally.into_profile(&options.functions)?
         };
         profile.origin = self.origin(exit_status);
+        if let Some(contexts) = board.contexts.filter(|_| options.by_context && profile.other.values().any(|n| *n > 0))
+        {
+            let slots = contexts.slots;
+            profile
+                .origin
+                .warnings
+                .push(format!("contexts after the first {slots} are in (other); raise contexts.slots"));
+        }
         profile.overlapping = plan.overlaps();
         if let Some(forest) = forest {
             forest.add_to(&mut profile, program);
@@ -173,6 +181,9 @@ impl<'a> Job<'a> {
             events: vec![self.board.events[lead.0].clone()],
             window: Some(window),
             attach: true,
+            context: self.options.context,
+            modes: self.options.modes.clone(),
+            apart: Some(Vec::new()),
             ..Options::for_functions(self.options.functions.clone())
         };
         let Runner { device, program, cancel, .. } = &mut self.runner;
@@ -204,6 +215,7 @@ impl<'a> Job<'a> {
             clock_hz: Some(self.board.clock_hz),
             engine: Some(self.engine),
             context: self.options.context,
+            modes: Mode::ALL.into_iter().filter(|mode| self.options.modes.contains(mode)).collect(),
             exit_status,
             warnings: self.runner.program.warnings().into(),
         }

@@ -31,7 +31,7 @@ impl Live {
         super::prepare(device.description(), program, &watching)?;
         if options.reruns_on(device.description()) {
             scrub::load(device, program).await?;
-            device.start(program.entry).await?;
+            device.start(program.loaded().entry).await?;
         }
         Ok(Self { options: watching, period: options.window.is_none().then_some(period) })
     }

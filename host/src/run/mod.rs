@@ -11,6 +11,7 @@ mod recording;
 mod region;
 mod rotation;
 mod scrub;
+mod sorting;
 mod tally;
 
 pub use ending::Failure;

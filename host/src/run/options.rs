@@ -1,9 +1,10 @@
 //! What a run is asked to count, and whether a board can.
 
-use super::{RunError, metrics, recording, rotation};
+use super::{RunError, metrics, recording, rotation, sorting};
 use crate::device::{Bounds, Region};
 use crate::plan::{Engine, Plan};
-use crate::program::{Function, Program};
+use crate::profile::Mode;
+use crate::program::{Function, Program, Role};
 use statsmod_spec::{Address, Cycles, Description, EventId};
 use std::num::NonZeroU32;
 
@@ -31,6 +32,12 @@ pub struct Options {
     pub max_cycles: Cycles,
     /// Count only in this context.
     pub context: Option<u32>,
+    /// Count only in these modes. Empty means all.
+    pub modes: Vec<Mode>,
+    /// The modes that each get one row, whatever code they run. The default is those that are not the program's own.
+    pub apart: Option<Vec<Mode>>,
+    /// Give each mode of each context a row, in place of `functions`.
+    pub by_context: bool,
     /// The engine. The default is the table if the board has one.
     pub engine: Option<Engine>,
     /// Count only in this region, and time each run of it.
@@ -59,6 +66,9 @@ impl Options {
             window: None,
             max_cycles: DEFAULT_MAX_CYCLES,
             context: None,
+            modes: Vec::new(),
+            apart: None,
+            by_context: false,
             engine: None,
             region: None,
             interval: None,
@@ -79,14 +89,19 @@ impl Options {
         self.region.is_some_and(|region| region.bounds == Bounds::Markers)
     }
 
+    /// The pool knows no modes, so beside rows for them it follows no function.
+    pub(super) fn follows_hottest(&self, plan: &Plan) -> bool {
+        self.follow.is_empty() && plan.sorting.apart.is_empty()
+    }
+
     /// Whether the pool must wait for a profile to name the hottest functions, and can then run the program again.
-    pub(super) fn awaits_hottest(&self, board: &Description) -> bool {
-        self.reruns_on(board) && self.follow.is_empty() && recording::room(board) > 0
+    pub(super) fn awaits_hottest(&self, board: &Description, plan: &Plan) -> bool {
+        self.reruns_on(board) && self.follows_hottest(plan) && recording::room(board) > 0
     }
 
     /// Whether intervals or dumps take a pass of their own.
-    pub(crate) fn records_apart(&self, board: &Description, engine: Engine) -> bool {
-        engine == Engine::Pool || self.awaits_hottest(board) && self.interval.is_some()
+    pub(crate) fn records_apart(&self, board: &Description, engine: Engine, plan: &Plan) -> bool {
+        engine == Engine::Pool || self.awaits_hottest(board, plan) && self.interval.is_some()
     }
 
     /// A system that we did not start has no end of its own, so its count lasts a second.
@@ -117,7 +132,7 @@ impl Options {
             return lacks("lacks that engine; leave --engine out");
         }
         if let Some(context) = self.context.filter(absent) {
-            return lacks(&format!("has no context {context}; see cpu.context and core.context_bits"));
+            return lacks(&format!("has no context {context}; see [contexts] and core.context_bits"));
         }
         if self.region.is_some() && !board.regions {
             return lacks("counts no regions; set core.regions = true in it, or use plain --from and --until");
@@ -158,18 +173,24 @@ pub(super) fn choose_and_plan(
     program: &Program,
     options: &Options,
 ) -> Result<(Engine, metrics::Choice, Plan), RunError> {
-    program.check_fits(board)?;
+    if options.attach && program.role(board, true) != Role::Bare {
+        program.check_cpu(board)?;
+    } else {
+        program.check_fits(board)?;
+    }
     let engine = options.engine.unwrap_or(if board.table.is_some() { Engine::Table } else { Engine::Pool });
     options.check_parts(board, engine).and_then(|()| options.check_places(board)).map_err(RunError::Impossible)?;
     let choice = metrics::choose(board, &options.events, &options.metrics)?;
     recording::check_follow(board, options).map_err(RunError::Impossible)?;
     let rows: Vec<_> = options.functions.iter().map(|function| function.range.clone()).collect();
-    let must_rotate = !options.reruns_on(board) && board.groups > 1 && engine == Engine::Table && !options.calls;
+    let sorting = sorting::choose(board, program, options, engine).map_err(RunError::Impossible)?;
+    let may_rotate = board.groups > 1 && engine == Engine::Table && !options.calls && sorting.apart.is_empty();
+    let must_rotate = may_rotate && !options.reruns_on(board);
     if choice.events.len() > board.lanes && (options.rotate || must_rotate) {
         let plan = rotation::plan(board, engine, &rows, &choice).map_err(RunError::Impossible)?;
-        return Ok((engine, choice, plan));
+        return Ok((engine, choice, Plan { sorting, ..plan }));
     }
-    let plan = Plan::new(board, engine, &rows, &choice.events);
+    let plan = Plan::sorted(board, engine, &rows, &choice.events, sorting);
     if options.calls && (plan.overlaps() || plan.passes.iter().any(|pass| pass.group.len() < plan.pieces.len())) {
         let why = "--calls needs rows that do not overlap and fit the table at once; pick some with --functions, or raise table.rows";
         return Err(RunError::Impossible(why.into()));

@@ -3,8 +3,8 @@
 use super::recording::{MOST_RECORDS, Recorded, Recording};
 use super::{Progress, scrub};
 use crate::device::{
-    CallReading, CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, SocStatus, Tape,
-    Triggers,
+    CallReading, CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, ScopeCounts,
+    SocStatus, Tape, Triggers,
 };
 use crate::plan::{Pass, Plan, Setup};
 use crate::program::Program;
@@ -36,6 +36,7 @@ pub(super) struct Outcome {
     pub totals: Vec<u64>,
     /// As [`ReadOut::counts`].
     pub counts: Vec<u64>,
+    pub apart: Vec<ScopeCounts>,
     pub recorded: Option<Recorded>,
     pub tree: Option<CallReading>,
 }
@@ -79,7 +80,7 @@ impl Runner<'_> {
         let console = if relay { Some(self.device.console_end().await?) } else { None };
         self.device.arm(task.triggers).await?;
         if task.loads {
-            self.device.start(self.program.entry).await?;
+            self.device.start(self.program.loaded().entry).await?;
         }
 
         let mut records = self.wait(console, tape.as_mut()).await?;
@@ -90,16 +91,20 @@ impl Runner<'_> {
             recorded = Some(Recorded { records, last, missed: missed + surplus });
         }
         let ReadOut { status, soc, region, totals, counts } = self.device.read_out(counters).await?;
+        let apart = self.device.scope_counts(&plan.sorting).await?;
         let tree = if task.calls.is_some() { Some(self.device.call_tree().await?) } else { None };
         if task.loads {
             self.device.hold().await?;
         }
-        Ok(Some(Outcome { status, soc, region, totals, counts, recorded, tree }))
+        Ok(Some(Outcome { status, soc, region, totals, counts, apart, recorded, tree }))
     }
 
     async fn set_up(&mut self, plan: &Plan, pass: &Pass) -> Result<Counters, DeviceError> {
         self.device.clear().await?;
         self.device.set_lanes(&pass.lanes).await?;
+        if plan.sorting != Default::default() {
+            self.device.set_sorting(&plan.sorting).await?;
+        }
         Ok(match &pass.setup {
             Setup::Table { starts, .. } => Counters::Table(self.device.set_table(starts).await?),
             Setup::Rotation { starts, groups, .. } => Counters::Table(self.device.set_rotation(starts, groups).await?),

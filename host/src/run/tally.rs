@@ -3,7 +3,7 @@
 use super::RunError;
 use super::pass::Outcome;
 use crate::plan::{Pass, Plan, Setup};
-use crate::profile::{Counts, Profile, Row};
+use crate::profile::{Counts, Profile, Row, Scope};
 use crate::program::Function;
 use statsmod_spec::{Description, EventId};
 use std::collections::BTreeMap;
@@ -17,6 +17,8 @@ struct Column {
     counts: Vec<u64>,
     /// What is outside each group, by the group's first piece and its end.
     outside: BTreeMap<(usize, usize), u64>,
+    /// The rows for modes. Every pass counts them, as part of what is outside its group.
+    scopes: BTreeMap<Scope, u64>,
 }
 
 pub(super) struct Tally<'a> {
@@ -46,6 +48,14 @@ impl<'a> Tally<'a> {
             agree(&self.board.events[event.0], &mut column.total, *total)?;
             column.overflowed |= outcome.status.overflow >> lane & 1 == 1;
         }
+        for (scope, counts) in outcome.apart.iter().filter_map(|(scope, counts)| Some(((*scope)?, counts))) {
+            for (event, &count) in pass.lanes.iter().zip(counts) {
+                let mut known = self.columns[event.0].scopes.insert(scope, count);
+                agree(&Row::from(scope).name, &mut known, count)?;
+            }
+        }
+        let apart =
+            outcome.apart.iter().flat_map(|(_, counts)| pass.lanes.iter().map(|event| (None, *event)).zip(counts));
         // Each count with its piece, if it has one, and its event.
         let readings: Vec<((Option<usize>, EventId), &u64)> = match &pass.setup {
             Setup::Table { pieces, .. } => (pieces.iter().zip(outcome.counts.chunks(self.board.lanes)))
@@ -58,7 +68,7 @@ impl<'a> Tally<'a> {
                 .collect(),
             Setup::Rotation { .. } => unreachable!("rotation has its own sums"),
         };
-        for ((piece, event), &count) in readings {
+        for ((piece, event), &count) in readings.into_iter().chain(apart) {
             let column = &mut self.columns[event.0];
             match piece {
                 Some(piece) => {
@@ -107,12 +117,21 @@ impl<'a> Tally<'a> {
         let rows = (functions.iter().zip(&self.plan.rows)).filter(|(_, pieces)| pieces.end <= reached).map(
             |(function, pieces)| Row { counts: each(&|column| sum(&column.counts[pieces.clone()])), ..function.into() },
         );
+        let of_scope = |scope: &Scope| Row {
+            counts: each(&|column| column.scopes.get(scope).copied().unwrap_or(0)),
+            ..(*scope).into()
+        };
+        let scopes = self.columns[events[0].0].scopes.keys().map(of_scope);
+        // Few contexts run in every mode.
+        let scopes = scopes.filter(|row| row.context.is_none() || row.counts.values().any(|count| *count > 0));
+        let in_rows =
+            |column: &Column| column.scopes.values().fold(sum(&column.counts), |sum, it| sum.wrapping_add(*it));
         Profile {
             overflowed: events.iter().filter(|event| self.columns[event.0].overflowed).map(name).collect(),
             events: events.iter().map(name).collect(),
             total: each(&|column| column.total.unwrap_or(0)),
-            other: each(&|column| column.total.unwrap_or(0).wrapping_sub(sum(&column.counts))),
-            rows: rows.collect(),
+            other: each(&|column| column.total.unwrap_or(0).wrapping_sub(in_rows(column))),
+            rows: rows.chain(scopes).collect(),
             ..Profile::default()
         }
     }
@@ -143,8 +162,8 @@ mod tests {
                 last_pc: Address(0),
             };
             let (totals, counts) = (vec![total], vec![inside, outside]);
-            let outcome =
-                Outcome { status, soc: None, region: Default::default(), totals, counts, recorded: None, tree: None };
+            let (region, apart) = Default::default();
+            let outcome = Outcome { status, soc: None, region, totals, counts, apart, recorded: None, tree: None };
             tally.add(&plan.passes[piece], &outcome)?;
         }
         tally.into_profile(&functions)

@@ -34,14 +34,16 @@ pub async fn annotated(
     if failure == Some(Failure::Interrupted) {
         return finish(profile, failure);
     }
-    let lines = match runs.count_by(&finer, by).await {
-        Err(RunError::Cancelled) => (Profile::default(), Some(Failure::Interrupted)),
-        lines => lines?,
-    };
-    if lines.1 == Some(Failure::Interrupted) || !repeats(&profile, &lines, runs.passes)? {
-        return finish(profile, lines.1);
+    let lines = runs.count_by(&finer, by).await.and_then(|lines| {
+        let is_whole = lines.1 != Some(Failure::Interrupted) && repeats(&profile, &lines, runs.passes)?;
+        if is_whole { Ok(lines.0) } else { Err(RunError::Cancelled) }
+    });
+    // The functions' counts stand, whatever becomes of the lines.
+    match lines {
+        Ok(lines) => profile.source = lines.source.map(|source| Source { by: By::Function, ..source }),
+        Err(RunError::Cancelled) => return finish(profile, Some(Failure::Interrupted)),
+        Err(error) => (runs.observe)(Progress::Warning(format!("the lines are not counted: {error}"))),
     }
-    profile.source = lines.0.source.map(|source| Source { by: By::Function, ..source });
     profile.passes = runs.passes;
     finish(profile, failure)
 }

@@ -34,7 +34,7 @@ impl Body {
     fn key(&self, by: By, at: usize) -> Key<'_> {
         let block = || self.graph.blocks.partition_point(|block| block.span.end <= at);
         match by {
-            By::Function => Key::Loop(None),
+            By::Function | By::Context => Key::Loop(None),
             By::Line => Key::Line(&self.instructions[at].frames),
             By::Loop => Key::Loop(self.nest.owners[block()]),
             By::Block => Key::Start(self.graph.blocks[block()].span.start),

@@ -128,6 +128,7 @@ impl Cut {
             Some(Row { counts: counts.clone(), ..function.into() })
         }));
         profile.rows.sort_by_key(|row| row.ranges[0]);
+        profile.rows.extend(counted.rows.iter().filter(|row| row.mode.is_some()).cloned());
         profile
     }
 

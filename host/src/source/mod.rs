@@ -49,8 +49,8 @@ pub async fn profile(
     observe: &mut (dyn FnMut(Progress) + Send),
     cancel: &CancellationToken,
 ) -> Result<Profile, RunError> {
-    if by == By::Function {
-        return run::profile(device, program, options, observe, cancel).await;
+    if !by.cuts_functions() {
+        return run::profile(device, program, &with_rows(options, by), observe, cancel).await;
     }
     let board = device.description().clone();
     let with = |functions: Vec<Function>| Options { functions, ..options.clone() };
@@ -93,9 +93,14 @@ pub async fn profile(
 
 /// As [`run::prepare`]. Gives the cut if it can be counted in place of the functions, at no cost.
 pub fn prepare(board: &Description, program: &Program, options: &Options, by: By) -> Result<Option<Cut>, RunError> {
-    let plan = run::prepare(board, program, options)?.2;
-    if by == By::Function {
+    let plan = run::prepare(board, program, &with_rows(options, by))?.2;
+    if !by.cuts_functions() {
         return Ok(None);
+    }
+    if program.has_kernel() {
+        return Err(RunError::Impossible(
+            "--kernel works only by function; profile vmlinux itself for its lines".into(),
+        ));
     }
     if !options.follow.is_empty() || options.interval.is_some() || options.calls || plan.rotates() {
         let why =
@@ -127,6 +132,15 @@ pub fn prepare(board: &Description, program: &Program, options: &Options, by: By
             program again; profile by function first, and then pick a few with --functions",
             cut.pieces().len()
         )))
+    }
+}
+
+fn with_rows(options: &Options, by: By) -> Options {
+    let by_context = options.by_context || by == By::Context;
+    Options {
+        by_context,
+        functions: if by_context { Vec::new() } else { options.functions.clone() },
+        ..options.clone()
     }
 }
 
@@ -175,15 +189,17 @@ fn repeats(first: &Profile, (second, failure): &Counted, pass: usize) -> Result<
 }
 
 fn extent(board: &Description, options: &Options, profile: &Profile) -> Extent {
+    let is_filtered =
+        options.context.is_some() || !options.modes.is_empty() || profile.rows.iter().any(|row| row.mode.is_some());
     let is_a_function = options.region.is_some_and(|region| matches!(region.bounds, Bounds::Inside(_)));
     let ended = profile.partial.is_none() && profile.region.as_ref().is_some_and(|region| region.unfinished == 0);
-    if is_a_function && ended && options.reruns_on(board) && options.from.is_none() && options.context.is_none() {
+    if is_a_function && ended && options.reruns_on(board) && options.from.is_none() && !is_filtered {
         // Only whole calls were counted.
         return Extent::default();
     }
     let start_is_known = options.reruns_on(board) || options.from.is_some();
     let stop_is_known = profile.origin.exit_status.is_some() || options.until.is_some() && options.window.is_none();
-    let has_gaps = options.context.is_some() || profile.region.is_some();
+    let has_gaps = is_filtered || profile.region.is_some();
     let ragged = !start_is_known || !stop_is_known || has_gaps || profile.partial.is_some();
     Extent { from: options.from, until: options.until, ragged }
 }

@@ -22,6 +22,10 @@ pub mod limits {
     pub const GROUPS: RangeInclusive<usize> = 1..=8;
     /// Nodes of the call tree.
     pub const CONTEXTS: RangeInclusive<usize> = 4..=8192;
+    /// Contexts that one run tells apart.
+    pub const SLOTS: RangeInclusive<usize> = 2..=256;
+    /// The program's own counters.
+    pub const OWN_COUNTERS: RangeInclusive<usize> = 1..=32;
     /// Words in the ring for intervals.
     pub const RING_WORDS: RangeInclusive<usize> = 16..=1 << 16;
 }
@@ -77,6 +81,7 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
             return Err(("calls.contexts", format!("needs a core.counter_bits of at least {least}")));
         }
     }
+    check_contexts(design)?;
     if let Some(uart) = design.uart {
         check_baud("uart.baud", uart.baud, design.clock_hz)?;
     }
@@ -97,6 +102,23 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
         power_of_two("soc.console_bytes", soc.console_bytes as usize, 16..=1 << 20)?;
     }
     design.board.iter().try_for_each(|board| board.check(design))
+}
+
+fn check_contexts(design: &Design) -> Result<(), Fault> {
+    if let Some(contexts) = design.contexts {
+        within("contexts.slots", contexts.slots, limits::SLOTS)?;
+        if design.table.is_none_or(|table| table.rows <= contexts.rows()) {
+            return Err(("contexts.slots", format!("needs a table of more than {} rows", contexts.rows())));
+        }
+        if design.core.context_bits == Some(0) {
+            return Err(("core.context_bits", "is 0, and [contexts] needs some; remove one of them".into()));
+        }
+    }
+    let Some(own) = design.introspection else { return Ok(()) };
+    if design.soc.is_none() || design.contexts.is_none() {
+        return Err(("introspection", "needs the reference SoC and [contexts]".into()));
+    }
+    within("introspection.counters", own.counters, limits::OWN_COUNTERS)
 }
 
 fn check_core(design: &Design) -> Result<(), Fault> {

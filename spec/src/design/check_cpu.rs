@@ -1,7 +1,7 @@
 //! Refuses a `[cpu]` section whose keys do not go together, before any Verilog is read.
 
 use super::check::{Fault, plain_name};
-use super::{Cpu, CpuKind, Design};
+use super::{Cpu, CpuKind, Design, Variant};
 use crate::description::Isa;
 
 /// Only such names go into a script or a Verilog file.
@@ -22,14 +22,38 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
     if design.core.bus.is_some() && cpu.kind != CpuKind::Leon2 {
         return Err(("core.bus", "is for a core that you wire up yourself; remove it, or [cpu]".into()));
     }
-    let sources = if cpu.kind == CpuKind::Leon2 { cpu.sources.clone() } else { Vec::new() };
-    match custom {
-        Some(cpu) => check_custom(design, cpu),
-        None if *cpu == (Cpu { kind: cpu.kind, sources, ..Cpu::default() }) => Ok(()),
-        None => {
-            Err(("cpu.kind", "names a ready tap, which takes none of a custom CPU's keys; remove them, or it".into()))
-        }
+    if cpu.variant != Variant::default() && cpu.kind != CpuKind::Vexriscv {
+        return Err(("cpu.variant", "is for the kind `vexriscv`; remove it".into()));
     }
+    if custom.is_some() { check_custom(design, cpu) } else { check_ready(design, cpu) }
+}
+
+fn check_ready(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
+    let is_leon2 = cpu.kind == CpuKind::Leon2;
+    let sources = if is_leon2 { cpu.sources.clone() } else { Vec::new() };
+    let context = cpu.context.clone().filter(|_| !is_leon2);
+    if *cpu != (Cpu { kind: cpu.kind, variant: cpu.variant, sources, context, ..Cpu::default() }) {
+        return Err((
+            "cpu.kind",
+            "names a ready tap, which takes none of a custom CPU's keys; remove them, or it".into(),
+        ));
+    }
+    let (needs_contexts, signal) = (cpu.variant == Variant::Linux, cpu.ready_context());
+    let rules = [
+        (is_leon2 && design.contexts.is_some(), "contexts", "is not built for LEON2; remove it"),
+        (needs_contexts && design.contexts.is_none(), "cpu.variant", "has an MMU, so it needs [contexts]; add that"),
+        (
+            cpu.context.is_some() && signal.is_none(),
+            "cpu.context",
+            "on VexRiscv is `MmuPlugin_satp_asid` or `MmuPlugin_satp_ppn`, with the variant `linux`",
+        ),
+        (
+            signal.is_some_and(|(_, width)| width > design.description().context_bits),
+            "cpu.context",
+            "is wider than core.context_bits; raise that, or leave it out",
+        ),
+    ];
+    rules.into_iter().find(|rule| rule.0).map_or(Ok(()), |(_, key, message)| Err((key, message.into())))
 }
 
 fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
@@ -72,10 +96,11 @@ fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
             "and [console] go together; set both or neither",
         ),
         (
-            cpu.context.is_some() != (design.description().context_bits > 0),
+            cpu.context.is_some() != (design.description().context_bits > 0) && !(in_soc && design.contexts.is_some()),
             "cpu.context",
-            "and core.context_bits go together",
+            "goes together with core.context_bits or [contexts]; only the reference SoC has a register in its place",
         ),
+        (cpu.privilege.is_some() && design.contexts.is_none(), "cpu.privilege", "needs [contexts]; add that"),
     ];
     if let Some((_, key, message)) = rules.into_iter().find(|rule| rule.0) {
         return Err((key, message.into()));

@@ -11,13 +11,34 @@ use std::path::PathBuf;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CpuKind {
-    /// VexRiscv's `Full` variant: RV32IM with both caches.
+    /// VexRiscv, in one of its [`Variant`]s.
     Vexriscv,
     /// LEON2, through our VHDL wrapper.
     Leon2,
     /// Any Verilog, with the tap that the other keys describe.
     #[default]
     Custom,
+}
+
+/// The builds of VexRiscv that its tap knows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Variant {
+    /// RV32IM with both caches.
+    #[default]
+    Full,
+    /// RV32IMA with both caches, three privilege levels and an MMU.
+    Linux,
+}
+
+impl Variant {
+    /// The registers that can serve as its context, and their widths.
+    pub fn contexts(self) -> &'static [(&'static str, usize)] {
+        match self {
+            Self::Full => &[],
+            Self::Linux => &[("MmuPlugin_satp_asid", 9), ("MmuPlugin_satp_ppn", 20)],
+        }
+    }
 }
 
 /// The protocol of a CPU's bus masters.
@@ -60,12 +81,14 @@ impl std::fmt::Display for Source {
     }
 }
 
-/// `docs/adding-a-cpu.md` explains the keys. All but the first two are for a custom CPU.
+/// `docs/adding-a-cpu.md` explains the keys. Most are for a custom CPU.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cpu {
     /// Which tap.
     pub kind: CpuKind,
+    /// Which VexRiscv.
+    pub variant: Variant,
     /// The Verilog, and any files that it includes or reads.
     pub sources: Vec<Source>,
     /// Its name in reports. The default is `top`.
@@ -110,9 +133,17 @@ pub struct Cpu {
     pub trap: Option<Expression>,
     /// The number of the running process.
     pub context: Option<Expression>,
+    /// 0 in user mode, 1 in the kernel and 3 in machine mode, which is the default.
+    pub privilege: Option<Expression>,
 }
 
 impl Cpu {
+    /// The register of VexRiscv that `context` names, and its width.
+    pub fn ready_context(&self) -> Option<(&'static str, usize)> {
+        let is_named = |(name, _): &(&str, usize)| self.context == Some(Expression::Signal((*name).into(), None));
+        self.variant.contexts().iter().copied().find(is_named)
+    }
+
     /// Whether it goes into the reference SoC.
     pub fn has_soc(&self) -> bool {
         match self.kind {

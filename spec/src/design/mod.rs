@@ -11,7 +11,7 @@ mod pll;
 mod wiring;
 
 pub use check::limits;
-pub use cpu::{Cpu, CpuKind, MasterBus, Source};
+pub use cpu::{Cpu, CpuKind, MasterBus, Source, Variant};
 pub use error::DesignError;
 pub use ethernet::{Ethernet, MacAddress, Phy};
 pub use expression::{Expression, Operator};
@@ -43,6 +43,10 @@ pub struct Design {
     pub intervals: Option<Intervals>,
     /// The call tree.
     pub calls: Option<Calls>,
+    /// Rows for contexts and modes.
+    pub contexts: Option<Contexts>,
+    /// The program's own counters.
+    pub introspection: Option<Introspection>,
     /// The serial link. A design with a CPU always has one.
     pub uart: Option<Uart>,
     /// The link over UDP.
@@ -184,6 +188,41 @@ impl Default for Calls {
     }
 }
 
+/// The `[contexts]` section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Contexts {
+    /// How many contexts one run tells apart.
+    pub slots: usize,
+}
+
+impl Default for Contexts {
+    fn default() -> Self {
+        Self { slots: 16 }
+    }
+}
+
+impl Contexts {
+    /// The table's first rows that it uses: one for each mode, for each slot and for the contexts that find none.
+    pub fn rows(self) -> usize {
+        4 * (self.slots + 1)
+    }
+}
+
+/// The `[introspection]` section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Introspection {
+    /// How many counters the program has.
+    pub counters: usize,
+}
+
+impl Default for Introspection {
+    fn default() -> Self {
+        Self { counters: 4 }
+    }
+}
+
 /// The `[uart]` section.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -284,9 +323,18 @@ impl Design {
     pub fn description(&self) -> Description {
         let events = self.events();
         let sees_flow = self.cpu.as_ref().is_none_or(|cpu| cpu.kind != CpuKind::Custom || cpu.rvfi.is_some());
+        let signal = self.cpu.as_ref().filter(|cpu| cpu.context.is_some());
+        let usual_context_bits = match signal.and_then(Cpu::ready_context) {
+            Some((_, width)) => width,
+            None if signal.is_some() || self.contexts.is_some() => 16,
+            None => 0,
+        };
         Description {
             regions: self.core.regions,
             calls: self.calls,
+            contexts: self.contexts,
+            privileges: self.contexts.is_some()
+                && self.cpu.iter().all(|cpu| cpu.privilege.is_some() || cpu.variant == Variant::Linux),
             flow: (self.core.regions || self.calls.is_some())
                 && sees_flow
                 && events.iter().any(|event| event == "instructions"),
@@ -304,18 +352,15 @@ impl Design {
             pc_align: self.core.pc_align.unwrap_or(if self.cpu.is_some() { 4 } else { 1 }),
             table: self.table,
             pool: self.pool,
-            context_bits: self.core.context_bits.unwrap_or(if self.cpu.iter().any(|cpu| cpu.context.is_some()) {
-                16
-            } else {
-                0
-            }),
+            context_bits: self.core.context_bits.unwrap_or(usual_context_bits),
             cpu: self.cpu.as_ref().map(Cpu::processor),
             soc: self.soc.map(|soc| {
                 let ram_bytes = (soc.ram_kib as u64).saturating_mul(1024);
                 let in_ram =
                     |boot: &u32| boot.checked_sub(memory_map::RAM).is_some_and(|offset| u64::from(offset) < ram_bytes);
                 let fixed_entry = self.cpu.as_ref().and_then(Cpu::boot_address).filter(in_ram);
-                System { ram_bytes, console_bytes: soc.console_bytes, fixed_entry }
+                let mmu = self.cpu.iter().any(|cpu| cpu.variant == Variant::Linux);
+                System { ram_bytes, console_bytes: soc.console_bytes, fixed_entry, mmu }
             }),
             console_bytes: self.console.map(|console| console.bytes),
             metrics: self.metrics.clone(),

@@ -111,6 +111,7 @@ impl Design {
             ("pc_valid", &cpu.pc_valid),
             ("trap", &cpu.trap),
             ("context", &cpu.context),
+            ("privilege", &cpu.privilege),
         ];
         let own = own.into_iter().filter_map(|(key, value)| Some((format!("cpu.{key}"), value.clone()?)));
         let rvfi = cpu.rvfi.iter().flat_map(|prefix| {
@@ -135,6 +136,9 @@ impl Design {
             let (width, pc_shift) = (wiring.width(&expression), self.cpu.as_ref().and_then(|cpu| cpu.pc_shift));
             if key == "cpu.context" && width > self.description().context_bits {
                 return Err(fault(&key, "is wider than core.context_bits; raise that, or select some bits".into()));
+            }
+            if key == "cpu.privilege" && width > 2 {
+                return Err(fault(&key, "is wider than 2 bits; select some".into()));
             }
             if key == "cpu.pc" && pc_shift.map_or(width != 32, |shift| width + shift > 32) {
                 let message = format!(

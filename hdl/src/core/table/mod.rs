@@ -7,7 +7,7 @@ mod counters;
 mod search;
 mod sweeper;
 
-use super::pc_bits;
+use super::{contexts, pc_bits};
 use crate::primitives::*;
 pub(super) use counters::{Counters, LANES_LAG};
 use search::Search;
@@ -19,6 +19,9 @@ pub(crate) struct Table {
     pub clear: InputBit,
     /// Where events take turns, the group stands above the PC, here and in `start`.
     pub pc: Input,
+    /// The sample goes to `own_row`, whatever its PC. They come [`contexts::LATENCY`] clocks after it.
+    pub apart: InputBit,
+    pub own_row: Input,
     pub counted: InputBit,
     pub lanes: Input,
     /// Sets the start of row `index`.
@@ -35,6 +38,8 @@ pub(crate) struct Table {
     pub count: Output<64>,
 
     search: Search,
+    /// The lowest bit is `apart`.
+    own_row_delay: Optional<Delay>,
     counted_delay: Delay,
     lanes_delay: Delay,
     counters: Counters,
@@ -44,11 +49,17 @@ impl Table {
     pub fn new(design: &Description, size: design::Table) -> Self {
         let key_bits = index_bits(design.groups) + pc_bits(design);
         let search = Search::new(size.rows, key_bits);
+        let (has_modes, row_bits) = (design.contexts.is_some(), index_bits(size.rows));
         Self {
+            apart: InputBit::default().only_if(has_modes),
+            own_row: Input::new(row_bits).only_if(has_modes),
+            own_row_delay: Optional::new(
+                has_modes.then(|| Delay::new(row_bits + 1, search.latency() - contexts::LATENCY)),
+            ),
             pc: Input::new(key_bits),
             lanes: Input::new(design.lanes),
             start: Input::new(key_bits),
-            row: Output::new(index_bits(size.rows)).only_if(design.calls.is_some()),
+            row: Output::new(row_bits).only_if(design.calls.is_some()),
             counted_delay: Delay::new(1, search.latency() - 1),
             lanes_delay: Delay::new(design.lanes, search.latency() - 1 + LANES_LAG),
             search,
@@ -74,7 +85,12 @@ impl Logic for Table {
 
         self.counters.clear.next = self.clear.val();
         self.counters.counted.next = self.counted_delay.late.val().any();
-        self.counters.row.next = self.search.row.val();
+        self.own_row_delay.early.next = self.own_row.val() << 1 | self.apart.val();
+        if self.own_row_delay.late.val().get_bit(0) {
+            self.counters.row.next = self.own_row_delay.late.val() >> 1;
+        } else {
+            self.counters.row.next = self.search.row.val();
+        }
         self.counters.lanes.next = self.lanes_delay.late.val();
         self.counters.read.next = self.read.val();
         self.counters.index.next = self.index.val();

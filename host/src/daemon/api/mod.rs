@@ -14,6 +14,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::get;
 use axum::{Json, Router};
+use serde::de::DeserializeOwned;
 use std::sync::Arc;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 use utoipa::OpenApi;
@@ -22,8 +23,8 @@ use utoipa::openapi::{Content, Ref, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-/// A request in JSON that ticks 100,000 functions with long names is half of this.
-const LARGEST_JSON: usize = 16 << 20;
+/// It holds the names of 100,000 functions.
+const LARGEST_JSON: usize = 4 << 20;
 
 type Shared = axum::extract::State<Arc<Lab>>;
 type Answer<T> = Result<T, Refusal>;
@@ -52,6 +53,11 @@ async fn in_turn<T: Send + 'static>(
 ) -> Answer<T> {
     let turn = lab.workroom.clone().acquire_owned().await.map_err(Refusal::internal)?;
     briefly(lab, move |lab| (work(lab), turn).0).await
+}
+
+/// JSON grows many times over as it is parsed, so that is done in turn too.
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Answer<T> {
+    Json::from_bytes(body).map(|Json(value)| value).map_err(|error| Refusal::new(error.status(), error.body_text()))
 }
 
 /// Adds what every route shares: the token, and the form of an error.

@@ -1,6 +1,6 @@
 //! Files on their way in, and what can be told of a run before it is made.
 
-use super::{Answer, Shared, briefly, in_turn};
+use super::{Answer, Shared, briefly, in_turn, parse};
 use crate::daemon::lab::Lab;
 use crate::daemon::refusal::Refusal;
 use crate::daemon::wire::{Outline, Request, Span, Upload};
@@ -86,8 +86,9 @@ pub(super) async fn upload(
 /// The functions of a request's program. Its options are ignored.
 #[utoipa::path(post, path = "/symbols", tag = "programs", request_body = Request,
     responses((status = OK, description = "The functions", body = Outline)))]
-pub(super) async fn symbols(State(lab): Shared, Json(request): Json<Request>) -> Answer<Json<Outline>> {
+pub(super) async fn symbols(State(lab): Shared, body: Bytes) -> Answer<Json<Outline>> {
     in_turn(&lab, move |lab| {
+        let request = parse(&body)?;
         let program = lab.program(&request, lab.description(&request)?.as_ref())?;
         let functions = program.functions().iter();
         Ok(Json(Outline {
@@ -106,7 +107,7 @@ pub(super) async fn symbols(State(lab): Shared, Json(request): Json<Request>) ->
 /// How many passes a request needs, or why it cannot run. The status is 409 if the board's design is not known yet.
 #[utoipa::path(post, path = "/plans", tag = "programs", request_body = Request,
     responses((status = OK, description = "The forecast", body = Forecast)))]
-pub(super) async fn plan(State(lab): Shared, Json(request): Json<Request>) -> Answer<Json<Forecast>> {
+pub(super) async fn plan(State(lab): Shared, body: Bytes) -> Answer<Json<Forecast>> {
     let unknown = "the passes depend on the board's design, which is not known until the run begins";
-    in_turn(&lab, move |lab| lab.forecast(&request)?.map(Json).ok_or(Refusal::conflict(unknown))).await
+    in_turn(&lab, move |lab| lab.forecast(&parse(&body)?)?.map(Json).ok_or(Refusal::conflict(unknown))).await
 }

@@ -2,18 +2,20 @@
 
 use super::guard::User;
 use super::programs::{Allowance, File};
-use super::{Answer, LARGEST_JSON, Shared, briefly, in_turn};
+use super::{Answer, LARGEST_JSON, Shared, briefly, in_turn, parse};
 use crate::daemon::lab::Lab;
-use crate::daemon::refusal::Refusal;
+use crate::daemon::refusal::{Refusal, for_users};
 use crate::daemon::wire::{Request, Run, RunId};
 use crate::flow::Linpack;
 use crate::program::Program;
 use crate::recipe::Recipe;
+use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,6 +32,8 @@ const EXAMPLE_INTERVAL: Option<NonZeroU32> = NonZeroU32::new(25_000);
 pub(super) struct Form {
     program: File,
     symbols: Option<File>,
+    boot: Option<File>,
+    kernel: Option<File>,
     bitfile: Option<File>,
     /// It may be given several times.
     source: Option<Vec<File>>,
@@ -44,31 +48,35 @@ async fn read_form(lab: &Arc<Lab>, mut request: axum::extract::Request) -> Answe
     let form = Multipart::from_request(request, &()).await;
     let mut form = form.map_err(|error| Refusal::new(error.status(), error.body_text()))?;
     let malformed = |error: axum::extract::multipart::MultipartError| Refusal::new(error.status(), error.body_text());
-    let mut run = Request::default();
+    let (mut run, mut seen) = (Request::default(), HashSet::new());
     while let Some(field) = form.next_field().await.map_err(malformed)? {
         let key = field.name().unwrap_or_default().to_owned();
         let name = field.file_name().unwrap_or(&key).to_owned();
+        if !seen.insert(key.clone()) && key != "source" {
+            return Err(Refusal::unfit(format!("the form has `{key}` twice; give it once")));
+        }
         match key.as_str() {
             "program" => run.program = allowance.store(name, field).await?.id,
             "symbols" => run.symbols = Some(allowance.store(name, field).await?.id),
+            "boot" => run.boot = Some(allowance.store(name, field).await?.id),
+            "kernel" => run.kernel = Some(allowance.store(name, field).await?.id),
             "bitfile" => run.bitfile = Some(allowance.store(name, field).await?.id),
             "source" => run.sources.push(allowance.store(name, field).await?.id),
             "board" => run.board = Some(field.text().await.map_err(malformed)?),
             "options" => {
-                let options = serde_json::from_slice(&field.bytes().await.map_err(malformed)?);
-                run.options = options.map_err(|error| Refusal::unfit(format!("options: {error}")))?;
+                let text = field.bytes().await.map_err(malformed)?;
+                let too_long =
+                    Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "the options are longer than JSON may be here");
+                run.options =
+                    in_turn(lab, move |_| if text.len() > LARGEST_JSON { Err(too_long) } else { parse(&text) }).await?;
             }
             _ => {
-                let known = "program, symbols, bitfile, source, board and options";
+                let known = "program, symbols, boot, kernel, bitfile, source, board and options";
                 return Err(Refusal::unfit(format!("the form has no field `{key}`; it has {known}")));
             }
         }
     }
     if run.program.is_empty() { Err(Refusal::unfit("the form needs a file as its field `program`")) } else { Ok(run) }
-}
-
-async fn check_capacity(lab: &Arc<Lab>, board: Option<String>) -> Answer<()> {
-    briefly(lab, move |lab| lab.check_capacity(board.as_deref())).await
 }
 
 fn created(run: Run) -> Response {
@@ -86,14 +94,13 @@ pub(super) async fn submit(
 ) -> Answer<Response> {
     let is_form =
         request.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
-    let request = if is_form {
-        read_form(&lab, request).await?
-    } else {
-        let json = Json::<Request>::from_request(request, &()).await;
-        json.map_err(|error| Refusal::new(error.status(), error.body_text()))?.0
-    };
-    check_capacity(&lab, request.board.clone()).await?;
-    in_turn(&lab, move |lab| lab.submit(&user, request).map(created)).await
+    if is_form {
+        let request = read_form(&lab, request).await?;
+        return in_turn(&lab, move |lab| lab.submit(&user, request).map(created)).await;
+    }
+    let body =
+        Bytes::from_request(request, &()).await.map_err(|error| Refusal::new(error.status(), error.body_text()))?;
+    in_turn(&lab, move |lab| lab.submit(&user, parse(&body)?).map(created)).await
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -112,12 +119,13 @@ pub(super) async fn linpack(
     example: Option<Json<Example>>,
 ) -> Answer<Response> {
     let Json(Example { board }) = example.unwrap_or_default();
-    check_capacity(&lab, board.clone()).await?;
     let description = lab.bench(board.as_deref())?.status().description.clone();
     let description = description.ok_or(Refusal::conflict("the board has not answered yet; see its state"))?;
     let runtime = tokio::runtime::Handle::current();
     in_turn(&lab, move |lab| {
-        let elf = runtime.block_on(EXAMPLE.build_for(&description)).map_err(Refusal::conflict)?;
+        lab.check_capacity(board.as_deref())?;
+        let elf =
+            runtime.block_on(EXAMPLE.build_for(&description)).map_err(|error| Refusal::conflict(for_users(&error)))?;
         let keep = |name: &str, bytes: &[u8]| {
             let mut incoming = lab.receive(name)?;
             incoming.append(bytes)?;

@@ -41,6 +41,9 @@ pub enum StoreError {
     /// A later statsmod wrote the database.
     #[error("{} has schema version {}, and this statsmod reads up to {}; upgrade statsmod", .0.display(), .1, MIGRATIONS.len())]
     Newer(PathBuf, u32),
+    /// The folder has no database, and files where ours would go.
+    #[error("{} is not empty, and there is no {DATABASE} beside it; restore that, or give another folder with --data", .0.display())]
+    Occupied(PathBuf),
     /// Another daemon has the folder.
     #[error("another daemon is using {}; stop it, or give another folder with --data", .0.display())]
     InUse(PathBuf),
@@ -85,10 +88,18 @@ fn sync_folder(folder: &Path) -> Result<(), FileError> {
 }
 
 impl Store {
+    /// Whether `folder` holds a lab's data.
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(DATABASE).exists()
+    }
+
     /// Opens `folder`, whether or not a daemon is using it. It makes the folder, or upgrades it, if need be.
     pub fn open(folder: PathBuf) -> Result<Self, StoreError> {
-        for part in [uploads::FOLDER, runs::FOLDER] {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder.join(part)).map_err(writing(&folder))?;
+        for part in [uploads::FOLDER, runs::FOLDER].map(|part| folder.join(part)) {
+            if !Self::is_in(&folder) && fs::read_dir(&part).is_ok_and(|mut entries| entries.next().is_some()) {
+                return Err(StoreError::Occupied(part));
+            }
+            DirBuilder::new().recursive(true).mode(0o700).create(part).map_err(writing(&folder))?;
         }
         let mut database = Connection::open(folder.join(DATABASE))?;
         database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
@@ -111,8 +122,8 @@ impl Store {
             locked => locked.map_err(|error| FileError::Write(path, error.into()))?,
         }
         store.interrupt_running()?;
-        store.remove_strays(uploads::FOLDER, "SELECT 1 FROM uploads WHERE id = ?")?;
-        store.remove_strays(runs::FOLDER, "SELECT 1 FROM runs WHERE id = ?")?;
+        store.remove_strays(uploads::FOLDER, uploads::id_of, "SELECT 1 FROM uploads WHERE id = ?")?;
+        store.remove_strays(runs::FOLDER, runs::id_of, "SELECT 1 FROM runs WHERE id = ?")?;
         Ok(Self { _lock: Some(lock), ..store })
     }
 
@@ -121,31 +132,30 @@ impl Store {
     }
 
     /// Removes the drafts in `part`, and the files of ours there whose row `query` does not find.
-    /// A new database beside old files has lost its rows, so there the files stay.
-    fn remove_strays(&self, part: &str, query: &str) -> Result<(), StoreError> {
+    fn remove_strays(&self, part: &str, id_of: fn(&str) -> Option<&str>, query: &str) -> Result<(), StoreError> {
         let (folder, database) = (self.folder.join(part), self.database());
-        let has_history = database.prepare("SELECT 1 FROM sqlite_sequence")?.exists([])?;
         let mut named = database.prepare(query)?;
-        for entry in fs::read_dir(&folder).map_err(writing(&folder))?.flatten() {
+        for entry in fs::read_dir(&folder).map_err(writing(&folder))?.flatten().filter(|entry| entry.path().is_file()) {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let stem = name.split('.').next().filter(|stem| stem.bytes().all(|digit| digit.is_ascii_hexdigit()));
-            let is_stray = match stem {
-                Some("") => name.starts_with(".tmp"),
-                Some(stem) => has_history && !named.exists([stem])?,
-                None => false,
-            };
-            if is_stray {
+            let is_draft = name.starts_with(".tmp") && name.len() == ".tmpXXXXXX".len();
+            if id_of(&name).map_or(Ok(is_draft), |id| named.exists([id]).map(|exists| !exists))? {
                 fs::remove_file(entry.path()).map_err(writing(&entry.path()))?;
             }
         }
         Ok(())
     }
 
-    /// Fails if `more` bytes would take it past `limit_mib`, even without the uploads that no run uses.
+    /// Fails if `more` bytes would take it past `limit_mib`. An upload that no run uses is kept for a
+    /// day, or for ten minutes if its room is needed.
     pub(super) fn check_room(&self, more: u64, limit_mib: u32) -> Result<(), StoreError> {
-        self.forget_unused_uploads()?;
-        let sizes = "SELECT (SELECT total(bytes) FROM uploads) + (SELECT total(bytes) FROM runs)";
-        let used: f64 = self.database().query_row(sizes, [], |row| row.get(0))?;
-        if used as u64 + more > u64::from(limit_mib) << 20 { Err(StoreError::Full(limit_mib)) } else { Ok(()) }
+        for age in ["-1 day", "-10 minutes"] {
+            self.forget_unused_uploads(age)?;
+            let sizes = "SELECT (SELECT total(bytes) FROM uploads) + (SELECT total(bytes) FROM runs)";
+            let used: f64 = self.database().query_row(sizes, [], |row| row.get(0))?;
+            if used as u64 + more <= u64::from(limit_mib) << 20 {
+                return Ok(());
+            }
+        }
+        Err(StoreError::Full(limit_mib))
     }
 }

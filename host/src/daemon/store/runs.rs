@@ -11,11 +11,16 @@ use std::path::PathBuf;
 
 pub(super) const FOLDER: &str = "runs";
 
-/// What [`read_run`] reads, but for the request.
+/// What [`read_run`] reads.
 const COLUMNS: &str = "id, board, user, program, state, submitted_at, started_at, ended_at, error, warnings, result,
     CASE state WHEN 'queued' THEN (SELECT count(*) FROM runs AS other
         WHERE other.board = runs.board AND (other.state = 'running' OR other.state = 'queued' AND other.id < runs.id))
     END AS position";
+
+/// The run that a file of this name would belong to.
+pub(super) fn id_of(file: &str) -> Option<&str> {
+    file.strip_suffix(".json").or(file.strip_suffix(".console")).filter(|id| id.parse::<u64>().is_ok())
+}
 
 /// How a run ended.
 pub(in crate::daemon) struct Ending {
@@ -47,7 +52,7 @@ fn read_run(row: &Row) -> rusqlite::Result<Run> {
         ended_at: row.get("ended_at")?,
         error: row.get("error")?,
         warnings: decode(row.get("warnings")?)?,
-        request: decode(row.get("request")?)?,
+        request: None,
         position: row.get("position")?,
         waiting: None,
         progress: None,
@@ -96,14 +101,22 @@ impl Store {
         Ok(id)
     }
 
+    /// Without its request.
     pub(in crate::daemon) fn run(&self, id: RunId) -> Result<Run, StoreError> {
-        let query = format!("SELECT {COLUMNS}, request FROM runs WHERE id = ?");
+        let query = format!("SELECT {COLUMNS} FROM runs WHERE id = ?");
         self.database().query_row(&query, [id], read_run).optional()?.ok_or(StoreError::NoRun(id))
+    }
+
+    pub(in crate::daemon) fn request(&self, id: RunId) -> Result<Request, StoreError> {
+        let text = self.database().query_row("SELECT request FROM runs WHERE id = ?", [id], |row| row.get(0));
+        let text: String = text.optional()?.ok_or(StoreError::NoRun(id))?;
+        // It may be large, so it is parsed without the lock.
+        Ok(serde_json::from_str(&text).map_err(|error| rusqlite::Error::from(FromSqlError::Other(error.into())))?)
     }
 
     /// Newest first, without their requests.
     pub(in crate::daemon) fn runs(&self, before: RunId, limit: u32) -> Result<Vec<Run>, StoreError> {
-        let query = format!("SELECT {COLUMNS}, NULL AS request FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?");
+        let query = format!("SELECT {COLUMNS} FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?");
         Ok(self.database().prepare(&query)?.query_map(params![before, limit], read_run)?.collect::<Result<_, _>>()?)
     }
 
@@ -161,6 +174,10 @@ impl Store {
         if !self.run(id)?.state.has_ended() {
             return Err(StoreError::NotEnded(id));
         }
+        // Its uploads count as old, unless they have been sent again since.
+        let age = "UPDATE uploads SET sent_at = '' WHERE id IN (SELECT upload FROM uses WHERE run = ?1)
+            AND sent_at <= (SELECT submitted_at FROM runs WHERE id = ?1)";
+        self.database().execute(age, [id])?;
         self.database().execute("DELETE FROM runs WHERE id = ?", [id])?;
         for path in [self.file_of(id, "json"), self.console_path(id)] {
             // A run may have neither, and the next start removes what is left.

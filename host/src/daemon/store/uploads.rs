@@ -12,6 +12,11 @@ use tempfile::NamedTempFile;
 
 pub(super) const FOLDER: &str = "uploads";
 
+/// The upload that a file of this name would hold.
+pub(super) fn id_of(file: &str) -> Option<&str> {
+    (file.len() == 64 && file.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(file)
+}
+
 /// An upload on its way in. It vanishes unless it is kept.
 pub(in crate::daemon) struct Incoming {
     name: String,
@@ -65,12 +70,13 @@ impl Store {
         Ok(Source { bytes: files::read(&self.upload_path(&upload), LARGEST_FILE)?, name: upload.name })
     }
 
-    /// An upload that no run uses is kept for a day.
-    pub(super) fn forget_unused_uploads(&self) -> Result<(), StoreError> {
+    /// `age` is one of SQLite's time shifts.
+    pub(super) fn forget_unused_uploads(&self, age: &str) -> Result<(), StoreError> {
         let database = self.database();
-        let forget = "DELETE FROM uploads WHERE sent_at < strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-1 day')
+        let forget = "DELETE FROM uploads WHERE sent_at < strftime('%Y-%m-%dT%H:%M:%fZ', 'now', ?)
             AND id NOT IN (SELECT upload FROM uses) RETURNING id";
-        let ids: Vec<String> = database.prepare(forget)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let ids: Vec<String> =
+            database.prepare(forget)?.query_map([age], |row| row.get(0))?.collect::<Result<_, _>>()?;
         for id in ids {
             // The next start removes what is left.
             let _ = std::fs::remove_file(self.folder.join(FOLDER).join(id));

@@ -1,0 +1,148 @@
+//! Gives modes and contexts rows of their own in the table, and leaves out the modes that are not wanted.
+
+use crate::primitives::*;
+use statsmod_spec::registers::context_reg;
+use statsmod_spec::{Description, design};
+
+/// Clocks from a sample to its `row`.
+pub(super) const LATENCY: usize = 2;
+
+/// A context takes the next free slot in its first counted clock, so any numbers can be told apart.
+/// Slot 0 is for all that find none. The context may change in every clock.
+#[derive(LogicBlock, Default)]
+pub(super) struct Contexts {
+    pub clear: InputBit,
+    /// These two come `lead` clocks before `counted`.
+    pub context_id: Input,
+    pub mode: Input<2>,
+    pub counted: InputBit,
+    pub write: InputBit,
+    pub read: InputBit,
+    pub index: Input<9>,
+    pub data: Input<4>,
+    /// The sample is in a mode that is not to be counted. It has no delay.
+    pub left_out: OutputBit,
+    /// The sample goes to `row`, whatever its PC.
+    pub apart: OutputBit,
+    pub row: Output,
+    /// From the clock after `read`, and otherwise 0.
+    pub value: Output<32>,
+
+    context_delay: Delay,
+    mode_delay: Delay,
+    unwanted: Reg<4>,
+    set_apart: Reg<4>,
+    by_context: RegBit,
+    slots: Fixed,
+    used: Reg,
+    tag: Vec<Pipe>,
+
+    seeks: WireBit,
+    takes_a_slot: WireBit,
+    context1: Pipe,
+    mode1: Pipe<2>,
+    seeks1: RegBit,
+    /// Each is its slot's number if the slot holds the context, and otherwise 0.
+    found1: Vec<Pipe>,
+    /// The sample before took a slot for the same context, too late for `found1`.
+    follows1: PipeBit,
+    slot: Wire,
+    row2: Pipe,
+    apart2: PipeBit,
+    tag_index: Wire,
+    answer: Pipe<32>,
+}
+
+impl Contexts {
+    pub fn new(design: &Description, size: design::Contexts, lead: usize) -> Self {
+        let (context, slot) = (design.context_bits, value_bits(size.slots as u64));
+        Self {
+            context_id: Input::new(context),
+            row: Output::new(slot + 2),
+            context_delay: Delay::new(context, lead),
+            mode_delay: Delay::new(2, lead),
+            slots: Fixed::of(size.slots),
+            used: Reg::new(slot),
+            tag: many(size.slots, |_| Pipe::new(context)),
+            context1: Pipe::new(context),
+            found1: many(size.slots, |_| Pipe::new(slot)),
+            slot: Wire::new(slot),
+            tag_index: Wire::new(index_bits(size.slots)),
+            row2: Pipe::new(slot + 2),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Contexts {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.context_delay.early.next = self.context_id.val();
+        self.mode_delay.early.next = self.mode.val();
+        self.left_out.next = self.unwanted.val().get_bit(self.mode_delay.late.val());
+        self.seeks.next = self.by_context.val() && self.counted.val() && !self.left_out.val();
+        self.apart.next = self.apart2.val();
+        self.row.next = self.row2.val();
+        self.value.next = self.answer.val();
+
+        self.slot.next = 0.into();
+        for i in 0..self.tag.len() {
+            self.slot.next = self.slot.val() | self.found1[i].val();
+        }
+        self.takes_a_slot.next =
+            self.seeks1.val() && !self.slot.val().any() && !self.follows1.val() && self.used.val() != self.slots.val();
+        if self.takes_a_slot.val() {
+            self.row2.next = (self.used.val() + 1) << 2 | self.mode1.val();
+            self.used.next = self.used.val() + 1;
+            for i in 0..self.tag.len() {
+                if self.used.val() == i {
+                    self.tag[i].next = self.context1.val();
+                }
+            }
+        } else if !self.seeks1.val() {
+            self.row2.next = self.mode1.val();
+        } else if self.follows1.val() {
+            self.row2.next = self.used.val() << 2 | self.mode1.val();
+        } else {
+            self.row2.next = self.slot.val() << 2 | self.mode1.val();
+        }
+        self.apart2.next = self.set_apart.val().get_bit(self.mode1.val());
+
+        self.follows1.next = self.takes_a_slot.val() && self.context_delay.late.val() == self.context1.val();
+        if self.seeks.val() {
+            for i in 0..self.tag.len() {
+                if self.used.val() > i && self.tag[i].val() == self.context_delay.late.val() {
+                    self.found1[i].next = (i + 1).into();
+                } else {
+                    self.found1[i].next = 0.into();
+                }
+            }
+        }
+        self.seeks1.next = self.seeks.val();
+        self.context1.next = self.context_delay.late.val();
+        self.mode1.next = self.mode_delay.late.val();
+
+        self.tag_index.next = self.index.val();
+        self.answer.next = 0.into();
+        if self.read.val() && self.index.val() == context_reg::USED {
+            self.answer.next = self.used.val();
+        } else if self.read.val() && self.index.val() >= context_reg::TAG {
+            self.answer.next = self.tag[self.tag_index.val().index()].val();
+        }
+        if self.write.val() && self.index.val() == context_reg::LEAVE_OUT {
+            self.unwanted.next = self.data.val();
+        }
+        if self.write.val() && self.index.val() == context_reg::APART {
+            self.set_apart.next = self.data.val();
+        }
+        if self.write.val() && self.index.val() == context_reg::BY_CONTEXT {
+            self.by_context.next = self.data.val().get_bit(0);
+        }
+        if self.clear.val() {
+            self.unwanted.next = 0.into();
+            self.set_apart.next = 0.into();
+            self.by_context.next = false;
+            self.used.next = 0.into();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Gives each clock the context and the mode of the instruction that owns it.
+
+use crate::primitives::*;
+use statsmod_spec::Description;
+use statsmod_spec::registers::{flow, mode};
+
+/// It has no delay. A CPU changes its privilege while the bubbles of the old instruction are still
+/// to come, so the inputs are looked at only when the owner changes or retires.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Scope {
+    pub valid: InputBit,
+    pub pc: Input<32>,
+    pub retired: InputBit,
+    pub flow: Input<5>,
+    pub cpu_context: Input,
+    pub privilege: Input<2>,
+    pub context_id: Output,
+    pub mode: Output<2>,
+
+    was_valid: RegBit,
+    last_pc: Pipe<32>,
+    last_context: Pipe,
+    last_mode: Pipe<2>,
+    /// Traps that have not returned, from the outermost interrupt on.
+    depth: Reg<4>,
+    /// On a CPU with one privilege level, the handlers of exceptions stand for its kernel.
+    is_flat: FixedBit,
+    /// Exceptions outside interrupts that have not returned.
+    kernel_depth: Reg,
+    interrupted: WireBit,
+    moves: WireBit,
+    open: Wire<4>,
+}
+
+impl Scope {
+    /// There is one in a design with `[contexts]`.
+    pub fn of(design: &Description) -> Optional<Self> {
+        Optional::new(design.contexts.map(|_| Self {
+            cpu_context: Input::new(design.context_bits),
+            context_id: Output::new(design.context_bits),
+            last_context: Pipe::new(design.context_bits),
+            is_flat: FixedBit::of(!design.privileges),
+            kernel_depth: Reg::new(4).only_if(!design.privileges),
+            ..Self::default()
+        }))
+    }
+}
+
+impl Logic for Scope {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.interrupted.next = (self.flow.val() & flow::INTERRUPT).any();
+        self.moves.next = !self.was_valid.val()
+            || self.retired.val()
+            || self.interrupted.val()
+            || self.pc.val() != self.last_pc.val();
+
+        // A kernel that switches tasks in a handler goes on in the new task's own code. A scheduler
+        // in machine mode goes on in the handler, until its return.
+        if self.moves.val()
+            && (self.privilege.val() == mode::USER
+                || self.privilege.val() != mode::MACHINE && self.cpu_context.val() != self.last_context.val())
+        {
+            self.open.next = 0.into();
+        } else {
+            self.open.next = self.depth.val();
+        }
+
+        if !self.moves.val() {
+            self.mode.next = self.last_mode.val();
+        } else if self.interrupted.val() || self.open.val().any() {
+            self.mode.next = mode::INTERRUPT.into();
+        } else if self.kernel_depth.val().any() || self.privilege.val() == mode::INTERRUPT {
+            // No RISC-V CPU has that privilege level.
+            self.mode.next = mode::KERNEL.into();
+        } else {
+            self.mode.next = self.privilege.val();
+        }
+        if self.moves.val() {
+            self.context_id.next = self.cpu_context.val();
+        } else {
+            self.context_id.next = self.last_context.val();
+        }
+
+        if !self.valid.val() {
+            self.depth.next = 0.into();
+        } else if self.interrupted.val() || self.open.val().any() && (self.flow.val() & flow::EXCEPTION).any() {
+            self.depth.next = self.open.val() + (self.open.val() != 15);
+        } else {
+            self.depth.next = self.open.val() - (self.open.val().any() && (self.flow.val() & flow::RESUME).any());
+        }
+        if !self.valid.val() {
+            self.kernel_depth.next = 0.into();
+        } else if self.is_flat.val() && !self.open.val().any() && (self.flow.val() & flow::EXCEPTION).any() {
+            self.kernel_depth.next = self.kernel_depth.val() + (self.kernel_depth.val() != 15);
+        } else if !self.open.val().any() && !self.interrupted.val() && (self.flow.val() & flow::RESUME).any() {
+            self.kernel_depth.next = self.kernel_depth.val() - self.kernel_depth.val().any();
+        }
+        self.was_valid.next = self.valid.val();
+        self.last_pc.next = self.pc.val();
+        self.last_context.next = self.context_id.val();
+        self.last_mode.next = self.mode.val();
+    }
+}
