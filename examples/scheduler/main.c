@@ -3,6 +3,9 @@
  * SPDX-License-Identifier: MIT OR Apache-2.0 */
 #include "console.h"
 
+#ifndef ONLY
+#define ONLY (-1)
+#endif
 #define TASKS 3
 #define SLICE 5000
 #define STACK_WORDS 256
@@ -19,6 +22,8 @@ static struct {
     unsigned stack[STACK_WORDS] __attribute__((aligned(16)));
 } tasks[TASKS];
 static unsigned current = TASKS;
+/* It is data, so that the code is the same whichever tasks run. */
+static volatile int only = ONLY;
 
 /* All the tasks call this, and so does the scheduler. Only contexts and modes can tell them apart. */
 APART static unsigned mix(unsigned state, unsigned value)
@@ -106,10 +111,8 @@ unsigned *schedule(unsigned *frame, int cause)
 int main(void)
 {
     for (unsigned i = 0; i < TASKS; i++) {
-#ifdef ONLY
-        if (i + 1 != ONLY)
+        if (only > 0 && i + 1 != (unsigned)only)
             continue;
-#endif
         unsigned *frame = tasks[i].stack + STACK_WORDS - FRAME_WORDS;
         frame[0] = (unsigned)task;
         frame[10] = i;

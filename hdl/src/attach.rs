@@ -1,5 +1,6 @@
 //! The profiler beside a whole system of the user's, which is not edited.
 
+use crate::core::I2cPins;
 use crate::cpu::Hookup;
 use crate::ethernet::Pins;
 use crate::primitives::*;
@@ -21,6 +22,7 @@ pub(crate) struct Attach {
     uart_tx: OutputBit,
     console_rx: InputBit,
     eth: Optional<Pins>,
+    i2c: Optional<I2cPins>,
 
     tap: CustomTap,
     has_scope: FixedBit,
@@ -38,13 +40,17 @@ impl Attach {
             probe: probes.iter().map(|probe| Input::new(probe.width)).collect(),
             console_rx: InputBit::default().only_if(design.console.is_some()),
             eth: Pins::of(design),
+            i2c: I2cPins::of(design.sensor),
             tap: CustomTap::new(design, cpu, wiring, 0),
             has_scope: FixedBit::of(design.contexts.is_some()),
             scope: Scope::of(&design.description()),
             station: Station::new(design, target),
             ..Self::default()
         };
-        let pins: Vec<_> = emit::ports(&block).into_iter().filter(|port| port.name.starts_with("eth_")).collect();
+        let pins: Vec<_> = emit::ports(&block)
+            .into_iter()
+            .filter(|port| ["eth_", "i2c_"].iter().any(|kind| port.name.starts_with(kind)))
+            .collect();
         (block, Hookup::around_system(wiring, Self::MODULE, &probes, &pins).of_custom(cpu, &probes))
     }
 }
@@ -81,6 +87,7 @@ impl Logic for Attach {
         self.station.uart_rx.next = self.uart_rx.val();
         self.station.console_rx.next = self.console_rx.val();
         Bundles::join(&mut self.eth, &mut self.station.eth);
+        Bundles::join(&mut self.i2c, &mut self.station.i2c);
         self.uart_tx.next = self.station.uart_tx.val();
     }
 }

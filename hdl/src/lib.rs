@@ -163,6 +163,9 @@ fn about_core(design: &Description) -> Vec<String> {
     );
     lines
         .extend(design.regions.then(|| "mark        A STATSMOD_MARKER_* for one clock. Tie it to 0 if unused.".into()));
+    lines.extend(
+        design.sensor.map(|_| "i2c_*       The sensor's two lines, and for each, whether to pull it low.".into()),
+    );
     lines.push(String::new());
     lines
         .extend(design.events.iter().enumerate().map(|(bit, name)| format!("{:<11} {name}", format!("events[{bit}]"))));

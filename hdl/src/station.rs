@@ -3,7 +3,7 @@
 
 use crate::Target;
 use crate::bus::{Apb, Axi, Shared, Slave, Wishbone};
-use crate::core::Core;
+use crate::core::{Core, I2cPins};
 use crate::ethernet::Pins;
 use crate::link::{Link, PassThrough};
 use crate::primitives::*;
@@ -27,6 +27,7 @@ pub(crate) struct Station {
     /// The line on which the user's own UART sends.
     pub console_rx: InputBit,
     pub eth: Optional<Pins>,
+    pub i2c: Optional<I2cPins>,
     pub apb: Optional<Apb>,
     pub wb: Optional<Wishbone>,
     pub axi: Optional<Axi>,
@@ -54,6 +55,7 @@ impl Station {
             uart_tx: OutputBit::default().only_if(design.uart.is_some()),
             console_rx: InputBit::default().only_if(design.console.is_some()),
             eth: Pins::of(design),
+            i2c: I2cPins::of(design.sensor),
             apb: Optional::new((bus == Some(SlaveBus::Apb)).then(Apb::default)),
             wb: Optional::new((bus == Some(SlaveBus::Wishbone)).then(Wishbone::default)),
             axi: Optional::new((bus == Some(SlaveBus::Axi4Lite)).then(Axi::default)),
@@ -81,6 +83,7 @@ impl Logic for Station {
         self.link.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.link.uart_tx.val();
         Bundles::join(&mut self.eth, &mut self.link.eth);
+        Bundles::join(&mut self.i2c, &mut self.profiler.i2c);
         Bundles::join(&mut self.apb, &mut self.slave.apb);
         Bundles::join(&mut self.wb, &mut self.slave.wb);
         Bundles::join(&mut self.axi, &mut self.slave.axi);

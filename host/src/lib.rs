@@ -3,7 +3,7 @@
 //! Data flows [`link`] → [`device`] → [`run`] → [`profile`] → [`report`]. [`program`] reads what is
 //! to be profiled, [`plan`] cuts the work into passes, [`source`] makes rows of lines and loops,
 //! and [`flow`] drives the outside tools. A [`recipe`] says what to count, and the [`daemon`] runs
-//! recipes for a team.
+//! recipes for a team. [`power`] estimates energy, and a [`sweep`] tries many designs.
 //!
 //! A simulated board and a real one differ only in their link. Nothing here prints. Dropping any
 //! future cancels it, and a run also takes a token that stops it with the counts so far.
@@ -31,12 +31,14 @@ pub mod flow;
 pub mod grouping;
 pub mod link;
 pub mod plan;
+pub mod power;
 pub mod profile;
 pub mod program;
 pub mod recipe;
 pub mod report;
 pub mod run;
 pub mod source;
+pub mod sweep;
 
 pub use statsmod_spec::{Address, Cycles, Description, Design, EventId};
 pub use tokio_util::sync::CancellationToken;

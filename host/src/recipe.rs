@@ -2,7 +2,7 @@
 //!
 //! The command line and the daemon's API both make a [`Recipe`], so they cannot differ in what they count.
 
-use crate::device::{Bounds, Device, Region};
+use crate::device::{Bounds, Device, Region, Sampling};
 use crate::plan::Engine;
 use crate::profile::{By, Mode, Profile};
 use crate::program::Program;
@@ -32,6 +32,13 @@ pub struct Recipe {
     pub calls: bool,
     /// With rows that are functions, also count each line, in further passes.
     pub annotate: bool,
+    /// Sample the power, and estimate each row's energy.
+    pub power: bool,
+    /// Sample the PC about once in this many clocks. With `power`, wait that long between readings.
+    #[schema(value_type = Option<u32>, minimum = 1)]
+    pub sample: Option<NonZeroU32>,
+    /// Each seed gives the samples other times.
+    pub seed: u32,
     /// Let events that do not fit the lanes take turns, which gives estimates.
     pub rotate: bool,
     /// Count in the program that the reference SoC is running already.
@@ -129,6 +136,7 @@ impl Recipe {
             }
             (None, None) => self.markers.then_some(Region { bounds: Bounds::Markers, skip: 0, times: None }),
         };
+        let sampling = Sampling { power: self.power, period: self.sample.map_or(0, u32::from), seed: self.seed };
         Ok(Options {
             functions,
             events: self.events.clone(),
@@ -145,6 +153,7 @@ impl Recipe {
             region,
             interval: self.interval,
             follow: if self.follow.is_empty() { Vec::new() } else { program.select(&self.follow, &[])? },
+            sampling: (self.power || self.sample.is_some()).then_some(sampling),
             calls: self.calls,
             rotate: self.rotate,
             attach: self.attach,

@@ -1,6 +1,6 @@
 //! What a board says about itself, so that the host needs no design file.
 
-use crate::design::{Calls, Contexts, Intervals, Pool, Table};
+use crate::design::{Calls, Contexts, Intervals, Pool, Sampler, Sensor, Table};
 use crate::{Address, EventId};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -104,6 +104,12 @@ pub struct Description {
     /// Its modes come from the CPU's privilege levels. Otherwise the kernel is the handlers of exceptions.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub privileges: bool,
+    /// The ring for samples, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sampler: Option<Sampler>,
+    /// The sensor that the sampler expects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sensor: Option<Sensor>,
     /// The CPU, if the design knows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cpu: Option<Processor>,
@@ -156,6 +162,11 @@ impl Description {
         self.lanes.next_power_of_two()
     }
 
+    /// The words in one of the sampler's records.
+    pub fn sample_words(&self) -> usize {
+        self.sensor.map_or(2, |_| 3 + self.events.len().div_ceil(3))
+    }
+
     /// `count` modulo the width of a counter.
     pub fn wrap(&self, count: u64) -> u64 {
         count & ((1 << self.counter_bits) - 1)
@@ -180,6 +191,8 @@ impl Description {
             && self.contexts.is_none_or(|contexts| {
                 limits::SLOTS.contains(&contexts.slots) && self.table.is_some_and(|table| contexts.rows() < table.rows)
             })
+            && self.sampler.is_none_or(|ring| ring.words.is_power_of_two() && limits::RING_WORDS.contains(&ring.words))
+            && self.sensor.is_none_or(|sensor| self.sampler.is_some() && sensor.is_plausible(self.clock_hz))
             && limits::GROUPS.contains(&self.groups)
             && (self.groups == 1 || self.table.is_some() && self.lanes > 1)
             && self.intervals.is_none_or(|ring| {

@@ -115,6 +115,10 @@ constants! {
         CONTEXT = 0x0e;
         /// + a context register.
         CONTEXTS = 0x01_0000;
+        /// + a sampler register.
+        SAMPLER = 0x02_0000;
+        /// Read, + word, modulo the ring's size. See the sample fields.
+        SAMPLES = 0x03_0000;
         /// Read, + word. The design's description: JSON, eight bytes a word, lowest byte first.
         DESCRIPTION = 0x10_0000;
         /// Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane.
@@ -299,6 +303,46 @@ constants! {
         INTERRUPT = 2;
         /// Machine mode.
         MACHINE = 3;
+    }
+
+    /// Offsets from SAMPLER, in a design with `[sampler]`. CLEAR turns it off.
+    sampler_reg "Sampler registers" {
+        /// Write. The fewest clocks to wait after a sample, besides the 34 or more that each takes.
+        GAP = 0x0;
+        /// Write. A mask for the random number that is added to each gap.
+        JITTER = 0x1;
+        /// Write. The first random number. It must not be 0.
+        SEED = 0x2;
+        /// Write. See the sampler modes. It samples while the core is armed.
+        MODE = 0x3;
+        /// Write. How many words the host has read, modulo 2^32. Their room is then free.
+        TAKEN = 0x4;
+        /// Read. How many words of whole samples have been written, modulo 2^32.
+        WRITTEN = 0x8;
+        /// Read. How many samples found the ring full.
+        DROPPED = 0x9;
+        /// Read. Bits 15:0 are the samples' version, and bits 31:16 the words in each.
+        FORMAT = 0xa;
+    }
+
+    /// Values for the sampler's MODE. 0 is off.
+    sampler_mode "Sampler modes" {
+        /// Only the PC.
+        PC = 1;
+        /// The sensor's reading too.
+        POWER = 2;
+    }
+
+    /// The lowest bit of each field in a sample's first word, above its clock. docs/power.md has the whole format.
+    sample_flags "Sample fields" {
+        /// The two bits of the mode.
+        MODE = 48;
+        /// The sensor gave a reading.
+        READING = 50;
+        /// The witness was in the same context and mode.
+        SAME_SCOPE = 51;
+        /// Not a bit: the version of the format.
+        VERSION = 1;
     }
 
     /// Offsets from CALLS, in a design with `[calls]`. Read NODE and ENTRIES only while the core is stopped.

@@ -83,5 +83,15 @@ fn the_example_picks_each_algorithm_where_it_is_the_faster() {
     let chosen = [0, 1].map(cycles);
     desk.compile("main.c", &source.replace("(goes_down ? down_columns", "(!goes_down ? down_columns"));
     assert!(chosen[0] < cycles(0) && chosen[1] < cycles(1));
-    assert!(text(&desk.run("profile program.elf --design small.toml").stderr).contains("add [introspection]"));
+    assert!(
+        text(
+            &desk
+                .statsmod("profile program.elf --design")
+                .arg(repository("bitstreams/sim-4-lanes.toml"))
+                .output()
+                .unwrap()
+                .stderr
+        )
+        .contains("add [introspection]")
+    );
 }

@@ -22,6 +22,8 @@ fn designs() -> Vec<String> {
         "[core]\npc_align = 2\n[table]\nrows = 16384\n[calls]\ncontexts = 8192\ndepth = 1024",
         "[core]\nbus = 'apb'\ncontext_bits = 1\n[table]\nrows = 16\n[contexts]\nslots = 2",
         "[core]\nlanes = 2\ngroups = 2\ncontext_bits = 32\n[table]\nrows = 2048\n[contexts]\nslots = 256",
+        "[core]\nevents = ['a']\n[pool]\n[sampler]\nwords = 32",
+        "clock_hz = 1_000_000\n[core]\nevents = ['a', 'b']\nbus = 'apb'\n[pool]\n[sensor]",
     ];
     shipped.map(|path| std::fs::read_to_string(path).unwrap()).chain(corners.map(String::from)).collect()
 }

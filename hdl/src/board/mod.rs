@@ -62,9 +62,15 @@ fn top(design: &Design, board: &Board) -> String {
         Some(Level::High) => "locked && !button",
         Some(Level::Low) => "locked && button",
     };
-    let connections: String = pins.iter().map(|(_, name)| format!(",\n    .{name}({name})")).collect();
+    let lines = if design.sensor.is_some() { &["i2c_scl", "i2c_sda"][..] } else { &[] };
+    ports.extend(lines.iter().map(|line| format!("inout  wire {line}")));
+    let drain = |line: &&str| format!("  wire {line}_low;\n  assign {line} = {line}_low ? 1'b0 : 1'bz;\n");
+    let drains: String = lines.iter().map(drain).collect();
+    let nets = lines.iter().flat_map(|line| [(*line).to_owned(), format!("{line}_low")]);
+    let nets = pins.iter().map(|(_, name)| (*name).to_owned()).chain(nets);
+    let connections: String = nets.map(|name| format!(",\n    .{name}({name})")).collect();
     let mut body = format!(
-        "  wire clk, rst, locked, beat, eth_settled;
+        "{drains}  wire clk, rst, locked, beat, eth_settled;
   statsmod_pll u_pll (.oscillator(oscillator), .clk(clk), .locked(locked));
   statsmod_reset u_reset (.clk(clk), .ready({ready}), .rst(rst));
   statsmod_heartbeat u_heartbeat (.clk(clk), .rst(rst), .beat(beat), .settled(eth_settled));

@@ -10,6 +10,7 @@ mod pool;
 mod recorder;
 mod regions;
 mod rotor;
+mod sampler;
 mod table;
 mod totals;
 mod trigger;
@@ -17,6 +18,7 @@ mod trigger;
 pub(crate) use calls::codes;
 pub(crate) use pairs::Pairs;
 pub(crate) use pool::Pool;
+pub(crate) use sampler::I2cPins;
 pub(crate) use table::Table;
 
 use crate::primitives::*;
@@ -27,6 +29,7 @@ use panel::Panel;
 use recorder::Recorder;
 use regions::Regions;
 use rotor::Rotor;
+use sampler::Sampler;
 use statsmod_spec::Description;
 use statsmod_spec::registers::{call_reg, command, core_reg, status};
 use totals::Totals;
@@ -63,6 +66,7 @@ pub(crate) struct Core {
     /// Counting, or waiting for the trigger.
     pub armed: OutputBit,
     pub bus: RegisterPort,
+    pub i2c: Optional<I2cPins>,
     /// A simulator may leave edges of `clk` out of the first while the second is low.
     pub calls_clk: InputBit,
     pub calls_awake: OutputBit,
@@ -80,6 +84,7 @@ pub(crate) struct Core {
     table: Optional<Table>,
     pool: Optional<Pool>,
     recorder: Optional<Recorder>,
+    sampler: Optional<Sampler>,
     calls: Optional<Calls>,
     follows_calls: RegBit,
     retired_bit: Fixed,
@@ -101,6 +106,8 @@ pub(crate) struct Core {
     /// The address is a block's base plus an index.
     base: Wire<24>,
     index: Wire<20>,
+    /// Some blocks share a base, and are told apart by four more bits.
+    low_base: Wire<24>,
     writing: WireBit,
     table_access: WireBit,
     tree_access: WireBit,
@@ -118,6 +125,7 @@ pub(crate) struct Core {
     sets_region: RegBit,
     sets_recorder: RegBit,
     sets_contexts: RegBit,
+    sets_sampler: RegBit,
     sets_rotor: RegBit,
     sets_group: RegBit,
     sets_calls: RegBit,
@@ -141,6 +149,9 @@ impl Core {
             flow: Input::new(5).only_if(design.flow),
             mark: Input::new(3).only_if(design.regions),
             mode: Input::new(2).only_if(design.contexts.is_some()),
+            i2c: I2cPins::of(design.sensor),
+            sampler: Optional::new(design.sampler.map(|size| Sampler::new(design, size, lead))),
+            sets_sampler: RegBit::default().only_if(design.sampler.is_some()),
             panel: Panel::new(design),
             trigger: Trigger::new(design),
             contexts: Optional::new(design.contexts.map(|size| Contexts::new(design, size, lead))),
@@ -193,6 +204,7 @@ impl Logic for Core {
     fn update(&mut self) {
         self.base.next = self.bus.address.val() >> 20 << 20;
         self.index.next = self.bus.address.val();
+        self.low_base.next = self.bus.address.val() >> 16 << 16;
         self.writing.next = self.bus.start.val() && self.bus.write.val();
         self.table_access.next =
             self.has_table.val() && self.base.val() == core_reg::TABLE_COUNT && !self.bus.write.val();
@@ -207,7 +219,7 @@ impl Logic for Core {
         self.trigger.context_id.next = self.context_id.val();
         self.trigger.events.next = self.events.val();
         self.trigger.halt.next = self.halt.val() || self.regions.finished.val();
-        self.trigger.storing.next = self.recorder.storing.val();
+        self.trigger.storing.next = self.recorder.storing.val() || self.sampler.busy.val();
         self.trigger.table_clearing.next =
             self.table.clearing.val() || self.follows_calls.val() && self.calls.clearing.val();
         self.trigger.write.next = self.sets_trigger.val();
@@ -242,9 +254,9 @@ impl Logic for Core {
         self.contexts.context_id.next = self.context_id.val();
         self.contexts.mode.next = self.mode.val();
         self.contexts.counted.next = self.in_region.val();
-        self.sets_contexts.next = self.writing.val() && self.bus.address.val() >> 16 << 16 == core_reg::CONTEXTS;
+        self.sets_contexts.next = self.writing.val() && self.low_base.val() == core_reg::CONTEXTS;
         self.contexts.write.next = self.sets_contexts.val();
-        self.contexts.read.next = self.bus.start.val() && self.bus.address.val() >> 16 << 16 == core_reg::CONTEXTS;
+        self.contexts.read.next = self.bus.start.val() && self.low_base.val() == core_reg::CONTEXTS;
         self.contexts.index.next = self.index.val();
         self.contexts.data.next = self.bus.write_data.val();
         self.counted.next = self.in_region.val() && !self.contexts.left_out.val();
@@ -317,6 +329,23 @@ impl Logic for Core {
         self.recorder.data.next = self.bus.write_data.val();
         self.recorder.count.next = self.pool.count.val();
 
+        Bundles::join(&mut self.i2c, &mut self.sampler.i2c);
+        self.sampler.clear.next = self.trigger.clear.val();
+        self.sampler.armed.next = self.armed.val();
+        self.sampler.valid.next = self.valid.val();
+        self.sampler.context_id.next = self.context_id.val();
+        self.sampler.mode.next = self.mode.val();
+        self.sampler.live.next = self.live.val();
+        self.sampler.counted.next = self.counted.val();
+        self.sampler.pc.next = self.late_pc.val();
+        self.sampler.events.next = self.late_events.val();
+        self.sets_sampler.next = self.writing.val() && self.low_base.val() == core_reg::SAMPLER;
+        self.sampler.write.next = self.sets_sampler.val();
+        self.sampler.read.next = self.bus.start.val() && self.low_base.val() == core_reg::SAMPLER;
+        self.sampler.read_ring.next = self.bus.start.val() && self.low_base.val() == core_reg::SAMPLES;
+        self.sampler.index.next = self.index.val();
+        self.sampler.data.next = self.bus.write_data.val();
+
         self.calls_awake.next = self.follows_calls.val();
         self.calls.clear.next = self.trigger.clear.val();
         self.calls.pc.next = self.pc.val() >> self.dropped_bits.val();
@@ -331,8 +360,7 @@ impl Logic for Core {
         self.calls.index.next = self.index.val();
         self.calls.write_part.next = self.sets_part.val();
         self.calls.is_part.next = self.bus.write_data.val().get_bit(0);
-        self.sets_part.next =
-            self.writing.val() && self.bus.address.val() >> 16 << 16 == core_reg::CALLS + call_reg::PART;
+        self.sets_part.next = self.writing.val() && self.low_base.val() == core_reg::CALLS + call_reg::PART;
         self.calls_part.next = 0.into();
         if self.follows_calls.val() {
             self.calls_part.next = self.calls.value.val();
@@ -372,7 +400,8 @@ impl Logic for Core {
                 | self.calls_part.val()
                 | self.regions.value.val()
                 | self.recorder.value.val()
-                | self.contexts.value.val();
+                | self.contexts.value.val()
+                | self.sampler.value.val();
         }
     }
 }

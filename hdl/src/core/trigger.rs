@@ -17,7 +17,7 @@ pub(super) struct Trigger {
     pub events: Input,
     pub halt: InputBit,
     pub table_clearing: InputBit,
-    /// The recorder has a record in hand.
+    /// The recorder or the sampler has a record in hand.
     pub storing: InputBit,
     pub write: InputBit,
     pub index: Input<4>,
@@ -82,7 +82,7 @@ impl Trigger {
         Self {
             pc: Input::new(pc),
             events: Input::new(events),
-            storing: InputBit::default().only_if(design.intervals.is_some()),
+            storing: InputBit::default().only_if(design.intervals.is_some() || design.sampler.is_some()),
             context_id: Input::new(design.context_bits),
             wanted_context: Pipe::new(design.context_bits),
             context1: Pipe::new(design.context_bits),

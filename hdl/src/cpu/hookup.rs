@@ -76,7 +76,7 @@ impl Hookup {
         }
     }
 
-    /// It has the system's own ports, our UART's and the PHY's `pins`, and holds the module `profiler` as well.
+    /// It has the system's own ports, our UART's and the PHY's and the sensor's `pins`, and holds the module `profiler` as well.
     pub(crate) fn around_system(wiring: &Wiring, profiler: &str, probes: &[Probe], pins: &[emit::Port]) -> Self {
         let (mut ports, mut connections) = (Vec::new(), Vec::new());
         let mut body = String::from("  reg statsmod_awake = 1'b0;\n");
@@ -109,7 +109,7 @@ impl Hookup {
             connections.push((name.clone(), name));
         }
         ports.extend(["input wire statsmod_rx".into(), "output wire statsmod_tx".into()]);
-        // A system with Ethernet of its own may have taken the plain names.
+        // A system with Ethernet or I2C of its own may have taken the plain names.
         let prefix = if pins.iter().any(|pin| wiring.survey.get(&pin.name).is_some_and(|own| own.port.is_some())) {
             "statsmod_"
         } else {

@@ -9,7 +9,7 @@ mod peripherals;
 mod supervisor;
 
 use crate::Target;
-use crate::core::Core;
+use crate::core::{Core, I2cPins};
 use crate::cpu::Socket;
 use crate::ethernet::Pins;
 use crate::link::{Link, Shortcut};
@@ -33,6 +33,9 @@ struct Monitor {
     write: OutputBit,
     address: Output<32>,
     data: Output<32>,
+    /// For a simulated sensor: the tap's sample.
+    pc: Output,
+    events: Output,
 }
 bundle!(Monitor);
 
@@ -42,6 +45,7 @@ pub(crate) struct Soc {
     uart_rx: InputBit,
     uart_tx: OutputBit,
     eth: Optional<Pins>,
+    i2c: Optional<I2cPins>,
     shortcut: Optional<Shortcut>,
     monitor: Optional<Monitor>,
     /// A simulator may leave edges of `clk` out of this while the link is idle.
@@ -90,10 +94,14 @@ impl Soc {
         let keeps_context =
             design.contexts.is_some() && !tap_marks && design.cpu.iter().all(|cpu| cpu.context.is_none());
         let context_bits = if keeps_context { description.context_bits } else { 0 };
+        let has_sensor = design.sensor.is_some();
+        let events = Output::new(description.events.len()).only_if(has_sensor);
+        let monitor = Monitor { pc: Output::new(32).only_if(has_sensor), events, ..Monitor::default() };
         Self {
             eth: Pins::of(design),
+            i2c: I2cPins::of(design.sensor),
             shortcut: Optional::new(simulated.then(Shortcut::default)),
-            monitor: Optional::new(simulated.then(Monitor::default)),
+            monitor: Optional::new(simulated.then_some(monitor)),
             link_clk: InputBit::default().only_if(simulated),
             calls_clk: InputBit::default().only_if(simulated && design.calls.is_some()),
             calls_awake: OutputBit::default().only_if(simulated && design.calls.is_some()),
@@ -207,6 +215,7 @@ impl Logic for Soc {
         self.link.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.link.uart_tx.val();
         Bundles::join(&mut self.eth, &mut self.link.eth);
+        Bundles::join(&mut self.i2c, &mut self.profiler.i2c);
         self.for_core.next = self.link.bus.address.val() >> 24 == unit::CORE >> 24;
         self.for_supervisor.next = self.link.bus.address.val() >> 24 == unit::SOC >> 24;
         self.for_memory.next = self.link.bus.address.val() >> 28 == unit::MEMORY >> 28;
@@ -235,6 +244,8 @@ impl Logic for Soc {
         Bundles::join(&mut self.shortcut, &mut self.link.shortcut);
         self.monitor.busy.next = self.supervisor.running.val() || self.memory.wiping.val() || self.profiler.busy.val();
         self.monitor.running.next = self.supervisor.running.val();
+        self.monitor.pc.next = self.processor.sample.pc.val();
+        self.monitor.events.next = self.processor.sample.events.val();
         self.monitor.request.next = self.processor.bus.request.val();
         self.monitor.ack.next = self.ack.val();
         self.monitor.write.next = self.processor.bus.write.val();

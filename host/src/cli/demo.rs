@@ -30,6 +30,9 @@ pub struct Arguments {
     /// Where the flame graph goes, if the board follows calls
     #[arg(long, value_name = "FILE", default_value = "linpack.svg")]
     flame: PathBuf,
+    /// Sample the power, and estimate each function's energy
+    #[arg(long)]
+    power: bool,
     #[command(flatten)]
     look: Look,
     #[command(flatten)]
@@ -50,7 +53,8 @@ impl Arguments {
         // Far more than the slowest CPU and memory need for each multiply and add.
         let max_cycles =
             Cycles(100_000 * u64::from(linpack.repeats) * u64::from(linpack.order + 10).pow(3)).min(MOST_CYCLES);
-        let recipe = Recipe { max_cycles: Some(max_cycles), calls: true, ..Recipe::default() };
+        let power = self.power || self.look.needs_power();
+        let recipe = Recipe { max_cycles: Some(max_cycles), calls: true, power, ..Recipe::default() };
         let delivery = Delivery { output: self.output, look: self.look, source_folders: Vec::new(), built: None };
         delivery.check(&recipe)?;
         let measured = measure(terminal, &self.board, &program, |board| recipe.trimmed_to(board, &program)).await?;

@@ -6,6 +6,7 @@ mod demo;
 mod diff;
 mod doctor;
 mod generate;
+mod import;
 mod input;
 mod load;
 mod profile;
@@ -13,6 +14,7 @@ mod remote;
 mod report;
 mod serve;
 mod sim;
+mod sweep;
 mod symbols;
 mod terminal;
 mod token;
@@ -37,6 +39,10 @@ enum Command {
     Report(report::Arguments),
     /// Show what changed between two profiles, and fail if it is too much
     Diff(diff::Arguments),
+    /// Make a profile of a power meter's samples
+    Import(import::Arguments),
+    /// Profile every combination of some choices of design and software
+    Sweep(sweep::Arguments),
     /// List the functions that a program's symbols give
     Symbols(symbols::Arguments),
     /// Write a design's Verilog and statsmod.h
@@ -63,6 +69,8 @@ impl Command {
             Self::Top(arguments) => arguments.run(terminal).await,
             Self::Report(arguments) => arguments.run(),
             Self::Diff(arguments) => arguments.run(),
+            Self::Import(arguments) => arguments.run(terminal),
+            Self::Sweep(arguments) => arguments.run(terminal).await,
             Self::Symbols(arguments) => arguments.run(terminal),
             Self::Generate(arguments) => arguments.run(terminal).await,
             Self::Build(arguments) => arguments.run(terminal).await,

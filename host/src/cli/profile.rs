@@ -13,6 +13,7 @@ use statsmod::program::Program;
 use statsmod::recipe::Recipe;
 use statsmod::run::RunError;
 use statsmod::{Description, files, source};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -41,6 +42,15 @@ pub struct Arguments {
     /// Also count each source line, in further passes, while the rows stay functions
     #[arg(long)]
     annotate: bool,
+    /// Sample the power, and estimate each row's energy
+    #[arg(long)]
+    power: bool,
+    /// Sample the PC about once in N clocks. With --power, wait that long between readings
+    #[arg(long, value_name = "N", value_parser = crate::when::positive)]
+    sample: Option<NonZeroU32>,
+    /// Take the samples at other times
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u32,
     /// Let events that do not fit the lanes take turns in one run, which gives estimates
     #[arg(long)]
     rotate: bool,
@@ -75,6 +85,8 @@ impl Arguments {
         let Self { functions, range: ranges, events, metrics, by, calls, annotate, rotate, attach, engine, .. } = self;
         let recipe = Recipe { functions, ranges, events, metrics, by, ..self.when.into_recipe() };
         let recipe = Recipe { calls, annotate, rotate, attach, engine, ..recipe };
+        let recipe =
+            Recipe { power: self.power || self.look.needs_power(), sample: self.sample, seed: self.seed, ..recipe };
         let built = self.input.paths().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
         let delivery = Delivery { output: self.output, look: self.look, source_folders: self.source_dir, built };
         delivery.check(&recipe)?;
@@ -135,7 +147,7 @@ impl Delivery {
     pub fn check(&self, recipe: &Recipe) -> Result<()> {
         self.output.as_deref().map(files::check_writable).transpose()?;
         let has_code = recipe.by.cuts_functions() || recipe.annotate;
-        self.look.check(recipe.interval.is_some() || recipe.markers, has_code, recipe.calls)
+        self.look.check(recipe.interval.is_some() || recipe.markers || recipe.power, has_code, recipe.calls)
     }
 
     /// Saves and prints. A partial profile is saved and printed too, and is then an error.
@@ -150,6 +162,6 @@ impl Delivery {
                 "counters overflowed, so the profile is not exact; raise core.counter_bits or count for less time",
             );
         }
-        failure.map_or(Ok(profile), Err)
+        failure.map_or_else(|| self.look.hold_to_budget(&profile), Err).map(|()| profile)
     }
 }

@@ -3,6 +3,7 @@
 use crate::terminal::offer;
 use anyhow::{Result, bail};
 use statsmod::files;
+use statsmod::power::{Budget, quantity};
 use statsmod::profile::Profile;
 use statsmod::report::{self, Format, Layout, ReportError};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ pub struct Look {
     /// What to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
-    /// The event to rank by, and the one that a flame graph shows [default: cycles]
+    /// The event to rank by, and the one that a flame graph shows, or `energy` [default: cycles]
     #[arg(long, value_name = "NAME")]
     rank_by: Option<String>,
     /// List functions in which nothing happened
@@ -25,6 +26,15 @@ pub struct Look {
     /// The table's width [default: $COLUMNS, the terminal's, or 120]
     #[arg(long, value_name = "COLUMNS", value_parser = clap::value_parser!(u16).range(30..))]
     width: Option<u16>,
+    /// Exit with status 1 if the energy is above this, such as 2.5mJ
+    #[arg(long, value_name = "JOULES", value_parser = |text: &str| quantity(text, 'J'))]
+    max_energy: Option<f64>,
+    /// Exit with status 1 if any reading of power is above this, such as 800mW
+    #[arg(long, value_name = "WATTS", value_parser = |text: &str| quantity(text, 'W'))]
+    max_power: Option<f64>,
+    /// Exit with status 1 if the counted time is above this, such as 20ms
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| quantity(text, 's'))]
+    max_time: Option<f64>,
 }
 
 /// The layout for `width` columns, or else for where the text is going.
@@ -39,6 +49,19 @@ pub fn layout(width: Option<u16>, to_stdout: bool) -> Layout {
 }
 
 impl Look {
+    fn budget(&self) -> Budget {
+        Budget { energy: self.max_energy, peak_power: self.max_power, time: self.max_time }
+    }
+
+    /// Whether it asks for what only readings of power can give.
+    pub fn needs_power(&self) -> bool {
+        self.budget().needs_power() || self.format == Format::Lynsyn
+    }
+
+    pub fn hold_to_budget(&self, profile: &Profile) -> Result<()> {
+        self.budget().check(profile).map_err(anyhow::Error::msg)
+    }
+
     /// Refuses, before a run, what could not be printed after it.
     pub fn check(&self, has_time: bool, has_code: bool, has_calls: bool) -> Result<()> {
         match self.format {
@@ -72,13 +95,16 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let bytes = self.look.render(&Profile::read(&self.profile)?, self.output.is_none())?;
-        let Some(output) = &self.output else {
+        let profile = Profile::read(&self.profile)?;
+        let bytes = self.look.render(&profile, self.output.is_none())?;
+        if let Some(output) = &self.output {
+            refuse_to_overwrite(output, [&self.profile])?;
+            files::write(output, &bytes)?;
+        } else {
             self.look.check(true, true, true)?;
-            return offer(&bytes).map(drop);
-        };
-        refuse_to_overwrite(output, [&self.profile])?;
-        Ok(files::write(output, &bytes)?)
+            offer(&bytes)?;
+        }
+        self.look.hold_to_budget(&profile)
     }
 }
 

@@ -68,7 +68,7 @@ pub fn cycles(text: &str) -> Result<Cycles, String> {
     whole(text, 1, run::MOST_CYCLES.0).map(Cycles)
 }
 
-fn positive(text: &str) -> Result<NonZeroU32, String> {
+pub fn positive(text: &str) -> Result<NonZeroU32, String> {
     whole(text, 1, u32::MAX.into()).map(|value| NonZeroU32::new(value as u32).expect("it is at least 1"))
 }
 

@@ -6,6 +6,8 @@ mod core;
 mod read_out;
 mod recorder;
 mod region;
+mod ring;
+mod sampler;
 mod soc;
 
 pub use self::core::{Binding, CoreStatus, Stop, Triggers};
@@ -14,9 +16,11 @@ pub use contexts::{ScopeCounts, Sorting};
 pub use read_out::{Counters, ReadOut};
 pub use recorder::{Record, Tape};
 pub use region::{Bounds, Region, RegionStatus};
+pub use sampler::{Reading, Sample, Sampling};
 pub use soc::{Console, SocEnding, SocStatus};
 
 use crate::link::{Link, LinkError, Session};
+use ring::Ring;
 use statsmod_spec::registers::{FORMAT_VERSION, IDENTITY, core_reg, unit};
 use statsmod_spec::{Address, Description};
 use std::time::Duration;

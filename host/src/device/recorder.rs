@@ -1,6 +1,6 @@
 //! The ring of the pool's snapshots.
 
-use super::{Device, DeviceError};
+use super::{Device, DeviceError, Ring};
 use statsmod_spec::Cycles;
 use statsmod_spec::registers::{core_reg, recorder_reg, unit};
 use std::num::NonZeroU32;
@@ -37,23 +37,17 @@ impl Device {
 
     /// Takes the records that are waiting, and frees their room.
     pub async fn records(&mut self, tape: &mut Tape) -> Result<Vec<Record>, DeviceError> {
-        let (size, length) = (self.description.intervals.map_or(1, |ring| ring.words as u32), HEADING + tape.counters);
-        let written = self.session.read(&[(REGISTERS + recorder_reg::WRITTEN, 1)]).await?[0] as u32;
-        let (waiting, start) = (written.wrapping_sub(tape.taken), tape.taken % size);
-        if waiting > size || !(waiting as usize).is_multiple_of(length) {
-            return Err(DeviceError::Garbled(self.name().into()));
-        }
-        if waiting == 0 {
-            return Ok(Vec::new());
-        }
-        let (ring, to_the_end) = (unit::CORE + core_reg::RECORDS, waiting.min(size - start));
-        let spans = [(ring + start, to_the_end as usize), (ring, (waiting - to_the_end) as usize)];
-        let words = self.session.read(&spans).await?;
-        tape.taken = written;
-        self.session.write(&[(REGISTERS + recorder_reg::TAKEN, &[written])]).await?;
+        let ring = Ring {
+            words: unit::CORE + core_reg::RECORDS,
+            size: self.description.intervals.map_or(1, |ring| ring.words as u32),
+            record: HEADING + tape.counters,
+            written: REGISTERS + recorder_reg::WRITTEN,
+            taken: REGISTERS + recorder_reg::TAKEN,
+        };
+        let words = self.drain(&ring, &mut tape.taken).await?;
         let record =
             |words: &[u64]| Record { since: Cycles(words[0]), at: Cycles(words[1]), counts: words[HEADING..].into() };
-        Ok(words.chunks(length).map(record).collect())
+        Ok(words.chunks(ring.record).map(record).collect())
     }
 
     /// Ends the recording of a core that has [stopped](Device::stop), and whose records have been

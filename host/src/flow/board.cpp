@@ -23,6 +23,9 @@
 #define HAS_PHY
 #include "phy.h"
 #endif
+#ifdef STATSMOD_SENSOR
+#include "sensor.h"
+#endif
 
 namespace {
 
@@ -161,6 +164,9 @@ int main(int count, char** arguments) {
     const auto model = std::make_unique<Vtop>();
     Vtop& soc = *model;
     Uart uart(clocks_per_bit);
+#ifdef STATSMOD_SENSOR
+    Sensor sensor;
+#endif
     soc.uart_rx = 1;
     soc.shortcut_used = clocks_per_bit == 0;
     soc.rst = 1;
@@ -179,6 +185,9 @@ int main(int count, char** arguments) {
                 pass_bytes(soc);
             }
             if (trace) trace_bus(soc, trace);
+#ifdef STATSMOD_SENSOR
+            sensor.clock(soc);
+#endif
             tick(soc, clocks_per_bit != 0 || link_idle_for < settled);
 #ifdef HAS_PHY
             if (phy) phy->run(soc, clock_ps);

@@ -63,7 +63,11 @@ async fn build_for(board: &Description, sources: &[(&str, &str)], more_flags: &[
     let here = format!("-fdebug-prefix-map={}=.", folder.path().display());
     let mut arguments: Vec<&str> = toolchain.flags.split_whitespace().chain(FLAGS.split_whitespace()).collect();
     arguments.push(&here);
-    arguments.extend(compiled.iter().map(|(name, _)| *name));
+    // A name that starts with `-` or `@` must not pass for a flag.
+    let spelled = |name: &&str| if name.starts_with(['-', '@']) { format!("./{name}") } else { (*name).to_owned() };
+    let units: Vec<String> =
+        compiled.iter().map(|(name, _)| name).filter(|name| !name.ends_with(".h")).map(spelled).collect();
+    arguments.extend(units.iter().map(String::as_str));
     arguments.extend(more_flags.iter().map(String::as_str));
     // The script sees only the symbols that were defined before it.
     arguments.extend(["-Wl,-T,link.ld"].iter().chain(toolchain.libraries));

@@ -3,6 +3,7 @@
 //! Each tool runs in a scratch folder on files with fixed names, so no path or name of the user's
 //! reaches a script. What is slow to make is kept in [`cache_folder`].
 
+mod area;
 mod build;
 mod cache;
 mod cpu;
@@ -17,8 +18,10 @@ mod training;
 mod udp;
 mod yosys;
 
+pub use area::{CpuArea, cpu_area, fingerprint};
 pub use build::{BITSTREAM, BuildReport, Clock, Resource, board_sources, build, build_folder};
 pub use cache::cache_folder;
+pub(crate) use cache::cached;
 pub use cpu::{CpuPackage, VEXRISCV};
 pub use design_file::{default_design, read_design};
 pub use firmware::{Linpack, build_firmware};

@@ -5,7 +5,7 @@ use super::{FlowError, Observer, Tool, cpu, elaborate, scratch, training, while_
 use crate::files::{self, MIB};
 use statsmod_hdl::{Reach, Target};
 use statsmod_spec::Design;
-use statsmod_spec::design::{CpuKind, Phy};
+use statsmod_spec::design::{CpuKind, Phy, Sensor};
 use std::os::fd::RawFd;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
@@ -61,6 +61,18 @@ async fn compile(
         Ok(files::read(&objects.join("model"), 1024 * MIB)?)
     };
     cached("model", &arguments.join(" "), sources, make).await
+}
+
+/// An event's name has been checked to hold only letters, digits and `_`.
+fn sensor_setup(design: &Design, sensor: Sensor) -> String {
+    format!(
+        "const uint64_t CLOCK_HZ = {};\nconst unsigned SENSOR_ADDRESS = {};\nconst double SHUNT_OHMS = {}e-6;\n\
+        const char* const EVENT_NAMES[] = {{\"{}\"}};\n",
+        design.clock_hz,
+        sensor.address,
+        sensor.shunt_microohms,
+        design.events().join("\", \"")
+    )
 }
 
 /// How a simulated board runs.
@@ -128,6 +140,13 @@ impl Model {
         if let Some(ethernet) = design.ethernet {
             sources.push(("phy.h", include_str!("phy.h").into()));
             flags.extend(["-CFLAGS", if ethernet.phy == Phy::Mii { "-DSTATSMOD_MII" } else { "-DSTATSMOD_RGMII" }]);
+        }
+        if let Some(sensor) = design.sensor {
+            sources.extend([
+                ("sensor.h", include_str!("sensor.h").into()),
+                ("sensor_setup.h", sensor_setup(design, sensor).into()),
+            ]);
+            flags.extend(["-CFLAGS", "-DSTATSMOD_SENSOR"]);
         }
         // The training run has no cable, so it would teach the compiler that the MAC is cold.
         let training = (cpu.kind == CpuKind::Vexriscv && design.ethernet.is_none()).then(training::input);

@@ -2,12 +2,14 @@
 
 mod calls;
 mod metric;
+mod power;
 mod scope;
 mod source;
 mod time;
 
 pub use calls::{CallTree, Edge, Node};
 pub use metric::Metric;
+pub use power::{Energy, Fit, Point, Sampled};
 pub use scope::{Mode, Scope};
 pub use source::{By, Callee, Frame, Instruction, Listing, Loop, Piece, Source};
 pub use time::{Region, Slice, Timeline};
@@ -90,6 +92,9 @@ pub struct Row {
     /// The value of each of [`Profile::metrics`], by name. One that divides by zero is absent.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub metrics: IndexMap<String, f64>,
+    /// With samples, what they say of it.
+    #[serde(flatten)]
+    pub energy: Energy,
     /// See [`Extra`].
     #[serde(flatten)]
     pub extra: Extra,
@@ -192,6 +197,9 @@ pub struct Profile {
     /// How many more dumps came too fast to be kept.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub dumps_missed: u64,
+    /// The samples of PCs and power.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sampled: Option<Sampled>,
     /// The code that ran, if the rows are finer than functions or it was annotated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
@@ -242,6 +250,18 @@ impl Profile {
         self.source.as_ref().map_or(plain, |source| source.by)
     }
 
+    /// The time that was counted, if that is known.
+    pub fn seconds(&self) -> Option<f64> {
+        let counted = self.total.get("cycles").zip(self.origin.clock_hz.filter(|hz| *hz > 0));
+        let sampled = || self.sampled.as_ref().map(|sampled| sampled.seconds).filter(|seconds| *seconds > 0.0);
+        counted.map(|(cycles, hz)| *cycles as f64 / hz as f64).or_else(sampled)
+    }
+
+    /// Whether its counts are exact, whatever its energies are.
+    pub fn has_exact_counts(&self) -> bool {
+        self.exact || self.origin.engine.is_some() && self.sampled.is_some() && self.doubts_of_counts().is_empty()
+    }
+
     /// Its rows, each with the loops that follow it.
     pub fn families(&self) -> impl Iterator<Item = &[Row]> {
         self.rows.chunk_by(|_, next| next.as_loop.is_some())
@@ -266,8 +286,7 @@ impl Profile {
         ran
     }
 
-    /// Why it is not exact, in words that every report shows.
-    pub fn caveat(&self) -> Option<String> {
+    fn doubts_of_counts(&self) -> Vec<String> {
         let partial = self.partial.iter().map(|why| format!("partial: {why}"));
         let wrapped =
             (!self.overflowed.is_empty()).then(|| format!("counters overflowed for {}", self.overflowed.join(", ")));
@@ -276,7 +295,15 @@ impl Profile {
         let inferred = (!inferred.is_empty()).then(|| format!("{} can only be estimated", inferred.join(" and ")));
         let sampled = (!sampled.is_empty()).then(|| format!("{} took turns and are estimates", sampled.join(", ")));
         let doubts = self.calls.iter().flat_map(|tree| &tree.doubts).map(|why| format!("call paths: {why}"));
-        let reasons: Vec<String> = partial.chain(wrapped).chain(inferred).chain(sampled).chain(doubts).collect();
+        partial.chain(wrapped).chain(inferred).chain(sampled).chain(doubts).collect()
+    }
+
+    /// Why it is not exact, in words that every report shows.
+    pub fn caveat(&self) -> Option<String> {
+        let mut reasons = self.doubts_of_counts();
+        if let Some(why) = self.sampled.as_ref().and_then(Sampled::caveat) {
+            reasons.push(why + if self.has_exact_counts() { "; the counts are exact" } else { "" });
+        }
         (!self.exact)
             .then(|| if reasons.is_empty() { "the profile gives no reason".into() } else { reasons.join("; ") })
     }
@@ -288,6 +315,9 @@ impl Profile {
         if self.exact && (self.partial.is_some() || !self.overflowed.is_empty() || !self.estimated.is_empty()) {
             return Err("it is marked exact, and also partial, overflowed or estimated".into());
         }
+        if self.exact && self.sampled.as_ref().and_then(Sampled::caveat).is_some() {
+            return Err("it is marked exact, and has estimates of energy".into());
+        }
         for event in &self.events {
             let count = |name: &str, counts: &Counts| {
                 counts
@@ -297,7 +327,7 @@ impl Profile {
             };
             let rows = self.rows.iter().map(|row| count(&row.name, &row.counts)).sum::<Result<u128, String>>()?;
             let (sum, total) = (rows + count("other", &self.other)?, count("total", &self.total)?);
-            if self.exact && (sum < total || sum > total && !self.overlapping) {
+            if self.has_exact_counts() && (sum < total || sum > total && !self.overlapping) {
                 return Err(format!("its rows and `other` add up to {sum} {event}, and its total is {total}"));
             }
         }

@@ -32,7 +32,7 @@ impl std::fmt::Display for Mode {
 }
 
 /// What a row counts if it is not a range of addresses: one mode, of one context or of all that are counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Scope {
     /// The context, in a profile by context.
     pub context: Option<u32>,

@@ -65,7 +65,7 @@ impl Symbol {
 }
 
 /// Of the symbols at one address, a sized, strong, short name wins. A sized function ends at the
-/// next entry or at its size. One with no size runs to the next symbol, unless it lies inside a
+/// next entry or at its size, and goes on as `NAME+OFFSET` after one that lies wholly inside it. One with no size runs to the next symbol, unless it lies inside a
 /// sized one, where it is only a label.
 pub(super) fn from_symbols(symbols: &[Symbol]) -> Vec<Function> {
     let named = symbols.iter().filter(|symbol| !symbol.is_marker());
@@ -88,14 +88,21 @@ pub(super) fn from_symbols(symbols: &[Symbol]) -> Vec<Function> {
     }
 
     let next_starts = entries.iter().skip(1).map(|(symbol, _)| symbol.address).chain([Address::END]);
-    let mut functions: Vec<Function> = (entries.iter().zip(next_starts))
-        .filter(|((symbol, _), _)| symbol.kind != Kind::Data)
-        .map(|((symbol, end), next)| Function {
-            name: demangle(&symbol.name),
-            symbol: Some(symbol.name.clone()),
-            range: symbol.address..next.min(*end),
-        })
-        .collect();
+    let (mut functions, mut open) = (Vec::new(), Vec::new());
+    for (&(symbol, end), next) in entries.iter().zip(next_starts) {
+        open.push((symbol, end));
+        let mut start = symbol.address;
+        while let Some(&(symbol, end)) = open.last().filter(|_| start < next) {
+            let range = start..next.min(end).max(start);
+            if symbol.kind != Kind::Data && !range.is_empty() {
+                let offset = start.0 - symbol.address.0;
+                let name = demangle(&symbol.name) + &if offset > 0 { format!("+{offset:#x}") } else { String::new() };
+                functions.push(Function { name, symbol: Some(symbol.name.clone()), range: range.clone() });
+            }
+            start = range.end;
+            open.pop_if(|_| end <= next || symbol.size == 0);
+        }
+    }
     tell_apart(&mut functions);
     functions
 }

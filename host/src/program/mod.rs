@@ -1,6 +1,7 @@
 //! The program to be profiled: what to load, and which addresses belong to which function.
 
 mod elf;
+mod foreign;
 mod functions;
 mod hosted;
 mod image;
@@ -13,6 +14,7 @@ mod select;
 mod survey;
 mod text;
 
+pub use foreign::functions_for_any_cpu;
 pub use functions::Function;
 pub(crate) use functions::demangle;
 pub use hosted::Role;

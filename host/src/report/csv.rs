@@ -1,7 +1,9 @@
 //! One line for each row, then `(other)` and `(total)`.
 
 use super::{other_row, total_row};
-use crate::profile::{By, Profile, Row};
+use crate::profile::{By, Energy, Profile, Row};
+
+const SAMPLED: [&str; 5] = ["energy_j", "energy_margin_j", "power_w", "power_source", "sample_count"];
 
 pub(super) fn render(profile: &Profile) -> String {
     // Metrics come last, so that a count's column does not depend on them.
@@ -12,7 +14,8 @@ pub(super) fn render(profile: &Profile) -> String {
     let inherited = || profile.events.iter().filter(|_| profile.calls.is_some());
     let heading = (heading.map(String::from))
         .chain(profile.calls.iter().map(|_| "calls".into()))
-        .chain(inherited().map(|event| format!("inclusive_{event}")));
+        .chain(inherited().map(|event| format!("inclusive_{event}")))
+        .chain(profile.sampled.iter().flat_map(|_| SAMPLED).map(String::from));
     let record = |row: &Row| {
         let cell = |value: Option<String>| value.unwrap_or_default();
         let ranges: Vec<String> = row.ranges.iter().map(|(start, end)| format!("{start}..{end}")).collect();
@@ -23,8 +26,22 @@ pub(super) fn render(profile: &Profile) -> String {
         let tree =
             profile.calls.iter().map(|_| row.calls).chain(inherited().map(|event| row.inclusive.get(event).copied()));
         let tree = tree.map(|n| cell(n.map(|n| n.to_string())));
+        let Energy { samples, energy_j, energy_margin_j, power_w } = row.energy;
+        let sampled = profile.sampled.iter().flat_map(|sampled| {
+            let origin = energy_j.map(|_| if sampled.simulated { "simulated" } else { "measured" }.into());
+            let figures = [energy_j, energy_margin_j, power_w].map(|value| value.map(|value| value.to_string()));
+            figures.into_iter().chain([origin, samples.map(|n| n.to_string())]).map(cell)
+        });
         let facts = [ranges.join(" "), profile.exact.to_string()];
-        [as_text(&row.name)].into_iter().chain(counts).chain(facts).chain(values).chain(trips).chain(tree).collect()
+        [as_text(&row.name)]
+            .into_iter()
+            .chain(counts)
+            .chain(facts)
+            .chain(values)
+            .chain(trips)
+            .chain(tree)
+            .chain(sampled)
+            .collect()
     };
     let ratios = profile.metrics.iter().filter_map(|metric| Some((metric.name.clone(), metric.sampling_ratio?)));
     let ratios = Row { name: "(sampling ratio)".into(), metrics: ratios.collect(), ..Row::default() };
@@ -34,7 +51,7 @@ pub(super) fn render(profile: &Profile) -> String {
 }
 
 /// The text of records that all have the same length.
-pub(super) fn write(records: impl Iterator<Item = Vec<String>>) -> String {
+pub(crate) fn write(records: impl Iterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for record in records {
         writer.write_record(record).expect("memory takes any record");
@@ -43,7 +60,7 @@ pub(super) fn write(records: impl Iterator<Item = Vec<String>>) -> String {
 }
 
 /// Keeps a spreadsheet from running a name as a formula.
-pub(super) fn as_text(name: &str) -> String {
+pub(crate) fn as_text(name: &str) -> String {
     let risky = name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);
     if risky { format!("'{name}") } else { name.into() }
 }

@@ -66,7 +66,7 @@ pub struct EventDiff {
 /// Two profiles, compared.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Diff {
-    /// Both profiles are exact.
+    /// Both profiles' counts are exact.
     pub exact: bool,
     /// Why they are not.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -103,8 +103,8 @@ impl Diff {
         let sides = [("first", before), ("second", after)];
         let compare = |name: &str| {
             let [old, new] = sides.map(|(side, profile)| match super::event(profile, name) {
-                Ok(at) => Ok(profile.events[at].as_str()),
-                Err(_) => Err(DiffError::NoEvent(side, name.into())),
+                Ok(at) if at < profile.events.len() => Ok(profile.events[at].as_str()),
+                _ => Err(DiffError::NoEvent(side, name.into())),
             });
             let (old, new, mut rows) = (old?, new?, IndexMap::new());
             for (key, name, counts) in keyed(before) {
@@ -122,8 +122,8 @@ impl Diff {
         let names = events.iter().map(String::as_str).chain(events.is_empty().then(|| before.lead_event()));
         let caveat = |(side, profile): &(&str, &Profile)| Some(format!("the {side} profile: {}", profile.caveat()?));
         Ok(Self {
-            exact: before.exact && after.exact,
-            caveats: sides.iter().filter_map(caveat).collect(),
+            exact: before.has_exact_counts() && after.has_exact_counts(),
+            caveats: sides.iter().filter(|(_, profile)| !profile.has_exact_counts()).filter_map(caveat).collect(),
             events: names.map(compare).collect::<Result<_, _>>()?,
         })
     }

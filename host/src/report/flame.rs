@@ -11,7 +11,7 @@ pub(super) fn render(profile: &Profile, samples: &[Sample], event: &str) -> Resu
     options.subtitle = Some(printable(&super::verdict(profile)));
     options.count_name = printable(event);
     options.deterministic = true;
-    let (stacks, mut svg) = (folded::render(samples, event, profile.exact), Vec::new());
+    let (stacks, mut svg) = (folded::render(samples, event, profile), Vec::new());
     flamegraph::from_lines(&mut options, stacks.lines(), &mut svg)
         .map_err(|_| ReportError::NothingToDraw(event.into()))?;
     Ok(svg)

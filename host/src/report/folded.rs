@@ -2,12 +2,15 @@
 
 use super::printable;
 use super::stacks::{Sample, chain};
+use crate::profile::Profile;
 
-pub(super) fn render(samples: &[Sample], event: &str, exact: bool) -> String {
+pub(super) fn render(samples: &[Sample], event: &str, profile: &Profile) -> String {
+    let is_simulated = profile.sampled.iter().any(|sampled| sampled.simulated);
+    let remark = (!profile.exact).then_some(if is_simulated { "(not exact, simulated power)" } else { "(not exact)" });
     let line = |at: usize| {
         let mut path: Vec<&str> = chain(samples, at).flat_map(|at| samples[at].path.iter().rev().copied()).collect();
         // The format has no place for a remark, but every viewer shows its root.
-        path.extend((!exact).then_some("(not exact)"));
+        path.extend(remark);
         let path: Vec<String> = path.into_iter().rev().map(frame).collect();
         format!("{} {}\n", path.join(";"), samples[at].counts[event])
     };

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 const GAP: &str = "  ";
 
 /// Two lines of heading, and then a cell for each line of the table.
-pub(super) struct Column {
+pub(crate) struct Column {
     cells: Vec<String>,
     align: Alignment,
     style: Style,
@@ -51,7 +51,12 @@ impl Column {
 }
 
 /// Each panel starts with `names`. The last line is set apart as the total.
-pub(super) fn panels(names: &Column, columns: Vec<Column>, layout: Layout) -> Vec<String> {
+pub(crate) fn panels(names: &Column, columns: Vec<Column>, layout: Layout) -> Vec<String> {
+    panels_with(names, columns, layout, Some(names.cells.len() - 1))
+}
+
+/// As [`panels`], with the total on the given line, or with none.
+pub(crate) fn panels_with(names: &Column, columns: Vec<Column>, layout: Layout, total: Option<usize>) -> Vec<String> {
     let mut panels: Vec<Vec<Column>> = Vec::new();
     let mut used = usize::MAX;
     for column in columns {
@@ -63,27 +68,26 @@ pub(super) fn panels(names: &Column, columns: Vec<Column>, layout: Layout) -> Ve
         used += needs;
         panels.last_mut().expect("the first column opens a panel").push(column);
     }
-    panels.iter().map(|panel| draw(names, panel, layout)).collect()
+    panels.iter().map(|panel| draw(names, panel, layout, total)).collect()
 }
 
-fn draw(names: &Column, panel: &[Column], layout: Layout) -> String {
+fn draw(names: &Column, panel: &[Column], layout: Layout, total: Option<usize>) -> String {
     let columns: Vec<(&Column, usize)> =
         [names].into_iter().chain(panel).map(|column| (column, column.width())).collect();
     let width = columns.iter().map(|(_, width)| width + GAP.len()).sum::<usize>() - GAP.len();
     let rule = format!("{}\n", Style::new().dim().apply_to("─".repeat(width)).force_styling(layout.colour));
-    let last = names.cells.len() - 1;
     let mut text = String::from("\n");
-    for line in 0..=last {
+    for line in 0..names.cells.len() {
         let cell = |(column, width): &(&Column, usize)| {
             let cell = &column.cells[line];
             let style = match cell.as_str() {
-                _ if line < 2 || line == last => Style::new().bold(),
+                _ if line < 2 || Some(line) == total => Style::new().bold(),
                 "0" => Style::new().dim(),
                 _ => column.style.clone(),
             };
             style.apply_to(pad_str(cell, *width, column.align, None)).force_styling(layout.colour).to_string()
         };
-        if line == 2 || line == last {
+        if line == 2 || Some(line) == total {
             text += &rule;
         }
         if columns.iter().any(|(column, _)| !column.cells[line].is_empty()) {

@@ -3,12 +3,13 @@
 mod accelerate;
 mod annotate;
 mod callgrind;
-mod csv;
+pub(crate) mod csv;
 pub mod diff;
+mod energy;
 mod flame;
 mod folded;
 mod gem5;
-mod grid;
+pub(crate) mod grid;
 mod html;
 mod metric;
 mod perfetto;
@@ -19,6 +20,7 @@ mod time;
 mod tree;
 mod view;
 
+pub use energy::scaled;
 pub(crate) use html::WEB;
 pub use view::View;
 
@@ -56,6 +58,8 @@ pub enum Format {
     Perfetto,
     /// The web lab's views, as one page that works offline.
     Html,
+    /// Each reading of power, as the CSV of the Lynsyn meter.
+    Lynsyn,
 }
 
 impl Format {
@@ -64,7 +68,7 @@ impl Format {
         match self {
             Self::Table | Self::Annotate | Self::Accelerate | Self::Tree | Self::Callers | Self::Gem5 => "txt",
             Self::Json | Self::Perfetto => "json",
-            Self::Csv => "csv",
+            Self::Csv | Self::Lynsyn => "csv",
             Self::Flame => "svg",
             Self::Pprof => "pb.gz",
             Self::Callgrind => "out",
@@ -81,7 +85,8 @@ impl Format {
             Self::Accelerate => event(profile, "cycles").is_ok(),
             Self::Tree | Self::Callers => profile.calls.is_some(),
             Self::Flame | Self::Pprof | Self::Callgrind | Self::Folded => !profile.overlapping,
-            Self::Perfetto => profile.slices().next().is_some(),
+            Self::Perfetto => profile.slices().next().is_some() || energy::has_energy(profile),
+            Self::Lynsyn => profile.sampled.iter().any(|sampled| !sampled.points.is_empty()),
         }
     }
 }
@@ -93,8 +98,11 @@ pub enum ReportError {
     #[error("the rows overlap, so a viewer would add them up wrongly; profile again without overlapping ranges")]
     Overlapping,
     /// It has no intervals and no dumps.
-    #[error("a trace needs intervals or dumps; profile with --interval or --markers")]
+    #[error("a trace needs intervals, dumps or power; profile with --interval or --markers")]
     NoTime,
+    /// It has no readings.
+    #[error("this format needs each reading of power; profile with --power, as an imported profile keeps none")]
+    NoReadings,
     /// It holds no code.
     #[error("annotating needs the program's code; profile with --annotate, or --by line, loop, block or instruction")]
     NoCode,
@@ -109,9 +117,11 @@ pub enum ReportError {
     NoEvent(String, String),
 }
 
-/// The position of `name`, in any letter case, among the events of `profile`.
+/// The position of `name`, in any letter case, among the events of `profile`. Its energy comes after them.
 pub fn event(profile: &Profile, name: &str) -> Result<usize, ReportError> {
     let position = profile.events.iter().position(|event| event.eq_ignore_ascii_case(name.trim()));
+    let is_energy = ["energy", energy::EVENT].iter().any(|it| it.eq_ignore_ascii_case(name.trim()));
+    let position = position.or((is_energy && energy::has_energy(profile)).then_some(profile.events.len()));
     position.ok_or_else(|| ReportError::NoEvent(name.into(), profile.events.join(", ")))
 }
 
@@ -144,9 +154,23 @@ impl Default for Layout {
 
 /// The report's bytes. All but pprof's are UTF-8.
 pub fn render(profile: &Profile, format: Format, layout: Layout) -> Result<Vec<u8>, ReportError> {
+    let knows_only_counts = matches!(format, Format::Pprof | Format::Callgrind | Format::Gem5);
+    let can_rank = !matches!(format, Format::Json | Format::Csv | Format::Html | Format::Annotate);
+    let ranks_by_energy = can_rank && layout.event == Some(profile.events.len());
+    if energy::has_energy(profile) && (knows_only_counts || ranks_by_energy) {
+        return render_as_is(&energy::as_an_event(profile), format, layout);
+    }
+    render_as_is(profile, format, layout)
+}
+
+fn render_as_is(profile: &Profile, format: Format, layout: Layout) -> Result<Vec<u8>, ReportError> {
     let (lead, samples) = (layout.lead(profile), || stacks::samples(profile));
     let text = match format {
-        Format::Table => table::render(profile, layout, usize::MAX) + &time::render(profile, layout),
+        Format::Table => {
+            table::render(profile, layout, usize::MAX)
+                + &time::render(profile, layout)
+                + &energy::render(profile, layout)
+        }
         Format::Json => profile.to_json(),
         Format::Csv => csv::render(profile),
         Format::Annotate => annotate::render(profile, layout)?,
@@ -156,9 +180,13 @@ pub fn render(profile: &Profile, format: Format, layout: Layout) -> Result<Vec<u
         Format::Flame => return flame::render(profile, &samples()?, lead),
         Format::Pprof => return Ok(pprof::render(profile, &samples()?, lead)),
         Format::Callgrind => callgrind::render(profile, &samples()?, lead),
-        Format::Folded => folded::render(&samples()?, lead, profile.exact),
+        Format::Folded => folded::render(&samples()?, lead, profile),
         Format::Gem5 => gem5::render(profile),
         Format::Perfetto => perfetto::render(profile)?,
+        Format::Lynsyn => {
+            let sampled = profile.sampled.as_ref().filter(|_| format.suits(profile)).ok_or(ReportError::NoReadings)?;
+            crate::power::lynsyn::write(&sampled.points, sampled.simulated)
+        }
         Format::Html => View::new(profile, lead).to_html(),
     };
     Ok(text.into())
@@ -181,12 +209,14 @@ pub fn frame(profile: &Profile, layout: Layout) -> String {
 
 /// What fell in no row, as a row.
 fn other_row(profile: &Profile) -> Row {
-    summary(profile, "(other)", &profile.other, |metric| profile.metric_of_other(metric))
+    let energy = profile.sampled.as_ref().map(|sampled| sampled.other).unwrap_or_default();
+    Row { energy, ..summary(profile, "(other)", &profile.other, |metric| profile.metric_of_other(metric)) }
 }
 
 /// The whole program, as a row.
 fn total_row(profile: &Profile) -> Row {
-    summary(profile, "total", &profile.total, |metric| metric.total)
+    let energy = profile.sampled.as_ref().map(|sampled| sampled.total).unwrap_or_default();
+    Row { energy, ..summary(profile, "total", &profile.total, |metric| metric.total) }
 }
 
 fn summary(profile: &Profile, name: &str, counts: &Counts, value: impl Fn(&Metric) -> Option<f64>) -> Row {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 /// Each slice holds its exact counts. The counter tracks are per clock, so a merged interval does not look busier.
 pub(super) fn render(profile: &Profile) -> Result<String, ReportError> {
-    profile.slices().next().ok_or(ReportError::NoTime)?;
+    super::Format::Perfetto.suits(profile).then_some(()).ok_or(ReportError::NoTime)?;
     // With no clock rate, a clock is shown as a microsecond.
     let hz = profile.origin.clock_hz.filter(|hz| *hz > 0).unwrap_or(1_000_000);
     let time = |clock: u64| clock as f64 * 1e6 / hz as f64;
@@ -37,6 +37,11 @@ pub(super) fn render(profile: &Profile) -> Result<String, ReportError> {
     for (number, dump) in (1..).zip(&profile.dumps) {
         let (at, name) = (time(dump.end), format!("dump {number}"));
         events.push(json!({"ph": "i", "s": "t", "pid": 1, "tid": 1, "ts": at, "name": name, "args": details(dump)}));
+    }
+    if let Some(sampled) = &profile.sampled {
+        let name = if sampled.simulated { "simulated power:" } else { "power:" };
+        let point = |(seconds, watts): &(f64, f64)| json!({"ph": "C", "pid": 1, "ts": 1e6 * seconds, "name": name, "args": {"watts": watts}});
+        events.extend(sampled.trace.iter().map(point));
     }
     let lines: Vec<String> = events.iter().map(Value::to_string).collect();
     Ok(format!("{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{}\n]}}\n", lines.join(",\n")))

@@ -94,7 +94,14 @@ pub(super) fn render(profile: &Profile, samples: &[Sample], lead: &str) -> Vec<u
     let mut string = |text: &str| strings.insert_full(text.into()).0 as u64;
     let program = string(profile.origin.program.as_deref().unwrap_or_default());
     let mut whole = Whole {
-        kinds: profile.events.iter().map(|event| Kind { name: string(event), unit: string("count") }).collect(),
+        kinds: profile
+            .events
+            .iter()
+            .map(|event| Kind {
+                name: string(event),
+                unit: string(if event == super::energy::EVENT { "nanojoules" } else { "count" }),
+            })
+            .collect(),
         binaries: vec![Binary { id: 1, end: 1 << 32, file: program, has_functions: true }],
         comments: vec![string(&super::verdict(profile))],
         default_kind: string(lead),

@@ -1,7 +1,7 @@
 //! The terminal's table, hottest first.
 
 use super::grid::{self, Column};
-use super::{Layout, grouped, metric, other_row, total_row};
+use super::{Layout, energy, grouped, metric, other_row, total_row};
 use crate::profile::{By, Counts, Loop, Metric, Profile, Row};
 use console::Style;
 use statsmod_spec::events::CYCLE_STACK;
@@ -72,6 +72,7 @@ fn columns(profile: &Profile, lead: &str, lines: &[&Row], bar_width: usize) -> V
         right("share", &|counts| format!("{:.1}%", 100.0 * share(counts))),
         Column::left("", Style::new().cyan(), bars),
     ];
+    columns.extend(energy::columns(profile, lines));
     columns.extend((profile.by() == By::Loop).then(|| loop_columns(lead, lines)).into_iter().flatten());
     if profile.calls.is_some() {
         let cells = |cell: &dyn Fn(&Row) -> Option<u64>| {

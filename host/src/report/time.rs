@@ -35,6 +35,30 @@ fn times(region: &Region, clock_hz: Option<u64>) -> String {
     text
 }
 
+fn sparkline(name: &str, values: &[f64], top: f64, note: &str, name_width: usize) -> String {
+    let levels: String =
+        values.iter().map(|value| LEVELS[((8.0 * value / top - 1e-9).ceil() as usize).min(8)]).collect();
+    let name = shorten(&printable(name), name_width);
+    format!("{} │{levels}│ {note}\n", pad_str(&name, name_width, Alignment::Left, None))
+}
+
+/// A line for `points`, each a time and a value, from 0 to its own peak. A column with none repeats the last.
+pub(super) fn curve(name: &str, points: &[(f64, f64)], note: &str, layout: Layout) -> String {
+    let Some(((start, first), (end, _))) = points.first().zip(points.last()) else { return String::new() };
+    let name_width = (layout.width / 4).max(8);
+    let mut sums = vec![(0.0, 0.0); layout.width.saturating_sub(name_width + 22).clamp(1, points.len())];
+    for (time, value) in points {
+        let column = (((time - start) / (end - start) * sums.len() as f64) as usize).min(sums.len() - 1);
+        sums[column] = (sums[column].0 + value, sums[column].1 + 1.0);
+    }
+    let means = sums.into_iter().scan(*first, |last, (sum, count)| {
+        *last = if count > 0.0 { sum / count } else { *last };
+        Some(*last)
+    });
+    let means: Vec<f64> = means.collect();
+    sparkline(name, &means, means.iter().copied().fold(0.0, f64::max), note, name_width)
+}
+
 /// A line for each function, scaled to all of the lead event, and one for each other event, scaled to its own peak.
 fn sparklines(timeline: &Timeline, lead: &str, layout: Layout) -> String {
     let Some((first, last)) = timeline.intervals.first().zip(timeline.intervals.last()) else { return String::new() };
@@ -53,12 +77,7 @@ fn sparklines(timeline: &Timeline, lead: &str, layout: Layout) -> String {
         rates
     };
     let peak = |rates: &[f64]| rates.iter().copied().fold(0.0, f64::max);
-    let line = |name: &str, rates: &[f64], top: f64, note: String| {
-        let levels: String =
-            rates.iter().map(|rate| LEVELS[((8.0 * rate / top - 1e-9).ceil() as usize).min(8)]).collect();
-        let name = shorten(&printable(name), name_width);
-        format!("{} │{levels}│ {note}\n", pad_str(&name, name_width, Alignment::Left, None))
-    };
+    let line = |name: &str, rates: &[f64], top: f64, note: String| sparkline(name, rates, top, &note, name_width);
     let merged = match timeline.merged {
         0 => String::new(),
         merged => format!("; {} more were merged into them, as they came too fast", grouped(merged)),

@@ -3,12 +3,13 @@
 use super::calls::Forest;
 use super::metrics::Choice;
 use super::options::choose_and_plan;
-use super::pass::{Outcome, Runner, Task};
+use super::pass::{Outcome, Runner, Samples, Task};
 use super::recording::{self, Recorded, Recording};
 use super::tally::Tally;
 use super::{Failure, MOST_CYCLES, Options, Progress, RunError, ending, rotation};
 use crate::device::{Region, RegionStatus, Triggers};
 use crate::plan::{Engine, Pass, Plan, Setup};
+use crate::power;
 use crate::profile::{FORMAT, Mode, Origin, Profile};
 use crate::program::Function;
 use statsmod_spec::{Cycles, Description};
@@ -89,8 +90,8 @@ impl<'a> Job<'a> {
         profile.estimated = profile.events.iter().filter(inexact).cloned().collect();
         profile.partial = failure.as_ref().and_then(|failure| Some(failure.to_string().split("; ").next()?.into()));
         let whole_tree = profile.calls.iter().all(|tree| tree.doubts.is_empty());
-        profile.exact =
-            failure.is_none() && whole_tree && profile.overflowed.is_empty() && profile.estimated.is_empty();
+        let estimates = !profile.estimated.is_empty() || profile.sampled.iter().any(|it| it.readings > 0);
+        profile.exact = failure.is_none() && whole_tree && profile.overflowed.is_empty() && !estimates;
         (profile.format, profile.passes) = (FORMAT, self.runs);
         match failure {
             Some(failure) => Err(RunError::Partial(failure, Box::new(profile))),
@@ -108,9 +109,11 @@ impl<'a> Job<'a> {
         let parts = forest.as_ref().map(|forest| forest.parts(program));
         for pass in &plan.passes {
             (self.runner.observe)(Progress::Pass { number: self.runs + 1, of: earlier + plan.passes.len() });
-            let recording = recording.filter(|_| first.is_none());
-            let outcome =
-                self.runner.run(plan, pass, Task { calls: parts.as_deref(), ..self.task(region, recording) }).await?;
+            let (recording, sampling) = first.as_ref().map_or((recording, options.sampling), |_| (None, None));
+            let outcome = self
+                .runner
+                .run(plan, pass, Task { calls: parts.as_deref(), sampling, ..self.task(region, recording) })
+                .await?;
             // A later pass that was interrupted stopped at another point than the first.
             let Some(outcome) = outcome.filter(|outcome| first.is_none() || outcome.status.stop.is_some()) else {
                 failure = Some(Failure::Interrupted);
@@ -160,7 +163,33 @@ impl<'a> Job<'a> {
         if !plan.rotates() {
             self.choice.add_metrics_to(&mut profile);
         }
+        if let Some(samples) = first.samples {
+            profile.origin.warnings.extend(self.doubt_of(&samples));
+            power::add_samples(&mut profile, board, samples.kept, samples.dropped, samples.simulated);
+        }
         Ok(Counted { profile, failure, region: first.region, recorded: first.recorded })
+    }
+
+    /// What was asked of the sampler and did not come.
+    fn doubt_of(&self, Samples { kept, dropped, .. }: &Samples) -> Vec<String> {
+        let readings = kept.iter().filter(|sample| sample.reading.is_some()).count();
+        let sensor = match (self.board.sensor, readings, kept.len() - readings) {
+            _ if !self.options.sampling.is_some_and(|sampling| sampling.power) => None,
+            (None, ..) => Some("the design has no [sensor], so the samples are of the PC alone".into()),
+            (Some(sensor), 0, 1..) => Some(format!(
+                "no INA226 answers at {:#x}, so the samples are of the PC alone; check its wires and its address",
+                sensor.address
+            )),
+            (_, ..power::FEWEST_READINGS, _) => {
+                Some(format!("{readings} readings are too few for energy; run for longer"))
+            }
+            (_, _, failed) => {
+                (failed > 0).then(|| format!("the sensor failed to answer {failed} times; check its wires"))
+            }
+        };
+        let dropped =
+            (*dropped > 0).then(|| format!("{dropped} samples were dropped; raise --sample or sampler.words"));
+        sensor.into_iter().chain(dropped).collect()
     }
 
     /// One more run, for the pool alone. Gives `None` if it was interrupted.
@@ -202,6 +231,7 @@ impl<'a> Job<'a> {
             region,
             recording,
             calls: None,
+            sampling: None,
             loads: self.options.reruns_on(&self.board),
             relays_console: self.runs == 0,
         }

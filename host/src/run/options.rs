@@ -1,7 +1,7 @@
 //! What a run is asked to count, and whether a board can.
 
 use super::{RunError, metrics, recording, rotation, sorting};
-use crate::device::{Bounds, Region};
+use crate::device::{Bounds, Region, Sampling};
 use crate::plan::{Engine, Plan};
 use crate::profile::Mode;
 use crate::program::{Function, Program, Role};
@@ -46,6 +46,8 @@ pub struct Options {
     pub interval: Option<NonZeroU32>,
     /// The rows that intervals and dumps follow. Empty means the hottest.
     pub follow: Vec<Function>,
+    /// Also take samples, in the first pass.
+    pub sampling: Option<Sampling>,
     /// Also count for each call path.
     pub calls: bool,
     /// Let events that do not fit the lanes take turns in one run, which gives estimates.
@@ -73,6 +75,7 @@ impl Options {
             region: None,
             interval: None,
             follow: Vec::new(),
+            sampling: None,
             calls: false,
             rotate: false,
             attach: false,
@@ -146,6 +149,9 @@ impl Options {
         if self.calls && (engine == Engine::Pool || self.rotate) {
             return Err("--calls needs the table, and events that do not take turns".into());
         }
+        if self.sampling.is_some() && board.sampler.is_none() {
+            return lacks("takes no samples; add [sampler] to it, and [sensor] for power");
+        }
         if self.interval.is_some() && board.intervals.is_none() {
             return lacks("records no intervals; add [intervals] and [pool] to it");
         }
@@ -181,6 +187,10 @@ pub(super) fn choose_and_plan(
     let engine = options.engine.unwrap_or(if board.table.is_some() { Engine::Table } else { Engine::Pool });
     options.check_parts(board, engine).and_then(|()| options.check_places(board)).map_err(RunError::Impossible)?;
     let choice = metrics::choose(board, &options.events, &options.metrics)?;
+    let has_time = board.event("cycles").is_some_and(|cycles| choice.events.contains(&cycles));
+    if options.sampling.is_some_and(|sampling| sampling.power) && !has_time {
+        return Err(RunError::Impossible("energy needs each row's time; add `cycles` to --events".into()));
+    }
     recording::check_follow(board, options).map_err(RunError::Impossible)?;
     let rows: Vec<_> = options.functions.iter().map(|function| function.range.clone()).collect();
     let sorting = sorting::choose(board, program, options, engine).map_err(RunError::Impossible)?;

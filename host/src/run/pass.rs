@@ -3,8 +3,8 @@
 use super::recording::{MOST_RECORDS, Recorded, Recording};
 use super::{Progress, scrub};
 use crate::device::{
-    CallReading, CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, ScopeCounts,
-    SocStatus, Tape, Triggers,
+    CallReading, CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, Sample, Sampling,
+    ScopeCounts, SocStatus, Tape, Triggers,
 };
 use crate::plan::{Pass, Plan, Setup};
 use crate::program::Program;
@@ -15,6 +15,9 @@ use tokio_util::sync::CancellationToken;
 /// Polls start fast, for short programs, and slow down to this.
 const SLOWEST_POLL: Duration = Duration::from_millis(20);
 
+/// A run keeps no more samples than this. Later ones are dropped.
+const MOST_SAMPLES: usize = 500_000;
+
 /// What a pass does beside its plan.
 #[derive(Clone, Copy)]
 pub(super) struct Task<'a> {
@@ -23,6 +26,7 @@ pub(super) struct Task<'a> {
     pub recording: Option<&'a Recording>,
     /// Follow calls. It says which of the table's last rows are only parts of functions.
     pub calls: Option<&'a [bool]>,
+    pub sampling: Option<Sampling>,
     /// Load the program and start it. Otherwise it is running already.
     pub loads: bool,
     pub relays_console: bool,
@@ -39,6 +43,18 @@ pub(super) struct Outcome {
     pub apart: Vec<ScopeCounts>,
     pub recorded: Option<Recorded>,
     pub tree: Option<CallReading>,
+    pub samples: Option<Samples>,
+}
+
+/// What the sampler gave.
+#[derive(Default)]
+pub(super) struct Samples {
+    pub kept: Vec<Sample>,
+    pub dropped: u64,
+    /// The board is a simulator.
+    pub simulated: bool,
+    /// The words that have been read.
+    taken: u32,
 }
 
 impl Outcome {
@@ -73,6 +89,12 @@ impl Runner<'_> {
             self.device.set_pool(ranges, bindings).await?;
             tape = Some(self.device.record(bindings.len(), *interval).await?);
         }
+        let mut samples = None;
+        if let Some(sampling) = task.sampling {
+            self.device.sample(sampling).await?;
+            let simulated = self.device.description().soc.is_some() && self.device.is_simulated().await?;
+            samples = Some(Samples { simulated, ..Samples::default() });
+        }
         if self.cancel.is_cancelled() {
             return Ok(None);
         }
@@ -83,7 +105,12 @@ impl Runner<'_> {
             self.device.start(self.program.loaded().entry).await?;
         }
 
-        let mut records = self.wait(console, tape.as_mut()).await?;
+        let mut records = self.wait(console, tape.as_mut(), samples.as_mut()).await?;
+        if let Some(samples) = &mut samples {
+            samples.dropped =
+                self.device.dropped_samples().await? + samples.kept.len().saturating_sub(MOST_SAMPLES) as u64;
+            samples.kept.truncate(MOST_SAMPLES);
+        }
         let mut recorded = None;
         if let Some(tape) = tape {
             let (last, missed) = self.device.last_record(tape).await?;
@@ -96,7 +123,7 @@ impl Runner<'_> {
         if task.loads {
             self.device.hold().await?;
         }
-        Ok(Some(Outcome { status, soc, region, totals, counts, apart, recorded, tree }))
+        Ok(Some(Outcome { status, soc, region, totals, counts, apart, recorded, tree, samples }))
     }
 
     async fn set_up(&mut self, plan: &Plan, pass: &Pass) -> Result<Counters, DeviceError> {
@@ -115,8 +142,13 @@ impl Runner<'_> {
         })
     }
 
-    /// Relays the console from `offset`, if there is one, and gathers records. Returns with the core stopped.
-    async fn wait(&mut self, mut offset: Option<u32>, mut tape: Option<&mut Tape>) -> Result<Vec<Record>, DeviceError> {
+    /// Relays the console from `offset`, if there is one, and gathers records and samples. Returns with the core stopped.
+    async fn wait(
+        &mut self,
+        mut offset: Option<u32>,
+        mut tape: Option<&mut Tape>,
+        mut samples: Option<&mut Samples>,
+    ) -> Result<Vec<Record>, DeviceError> {
         let (mut pause, mut dropped, mut records) = (Duration::from_millis(1), 0, Vec::new());
         loop {
             let status = self.device.core_status().await?;
@@ -136,10 +168,16 @@ impl Runner<'_> {
             if let Some(tape) = tape.as_mut().filter(|_| over || before < MOST_RECORDS) {
                 records.extend(self.device.records(tape).await?);
             }
+            let mut is_busy = records.len() > before;
+            if let Some(samples) = samples.as_mut().filter(|it| over || it.kept.len() < MOST_SAMPLES) {
+                let more = self.device.samples(&mut samples.taken).await?;
+                is_busy |= more.len() > 1;
+                samples.kept.extend(more);
+            }
             if over {
                 break;
             }
-            pause = if records.len() > before { Duration::from_millis(1) } else { pause };
+            pause = if is_busy { Duration::from_millis(1) } else { pause };
             sleep(pause).await;
             pause = SLOWEST_POLL.min(pause * 2);
         }

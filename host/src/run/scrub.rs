@@ -14,12 +14,12 @@ const LONGEST: Duration = Duration::from_secs(1);
 const MTVEC: u32 = 0x305;
 /// `mepc`, `mcause`, `mscratch` and `mtval`.
 const RV32_CSRS: [u32; 4] = [0x341, 0x342, 0x340, 0x343];
-/// `satp`, `stvec`, `sepc`, `scause`, `sscratch` and `stval`.
-const SUPERVISOR_CSRS: [u32; 6] = [0x180, 0x105, 0x141, 0x142, 0x140, 0x143];
+/// `satp`, `stvec`, `sepc` and `sscratch`. They go before the others, some of which VexRiscv refuses to write.
+const SUPERVISOR_CSRS: [u32; 4] = [0x180, 0x105, 0x141, 0x140];
 
 /// The registers go first, for a CPU that halts at any CSR. One that lacks only some traps to the end.
 fn rv32(has_mmu: bool) -> Vec<u8> {
-    let csrs: Vec<u32> = RV32_CSRS.into_iter().chain(SUPERVISOR_CSRS.into_iter().filter(|_| has_mmu)).collect();
+    let csrs: Vec<u32> = SUPERVISOR_CSRS.into_iter().filter(|_| has_mmu).chain(RV32_CSRS).collect();
     let addi_ra = |value: u32| value << 20 | 0x8093;
     let write_csr = |csr: u32, register: u32| csr << 20 | register << 15 | 0x1073;
     let (auipc_ra, lui_ra, spin) = (0x97, (memory_map::EXIT & !0xfff) | 0xb7, 0x6f);

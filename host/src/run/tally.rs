@@ -7,6 +7,7 @@ use crate::profile::{Counts, Profile, Row, Scope};
 use crate::program::Function;
 use statsmod_spec::{Description, EventId};
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// What is known of one event.
 #[derive(Clone, Default)]
@@ -29,11 +30,20 @@ pub(super) struct Tally<'a> {
     columns: Vec<Column>,
     passes: usize,
     elapsed: Option<u64>,
+    contexts: Option<u64>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(board: &'a Description, plan: &'a Plan, events: &'a [EventId]) -> Self {
-        Self { board, plan, events, columns: vec![Column::default(); board.events.len()], passes: 0, elapsed: None }
+        Self {
+            board,
+            plan,
+            events,
+            columns: vec![Column::default(); board.events.len()],
+            passes: 0,
+            elapsed: None,
+            contexts: None,
+        }
     }
 
     pub fn add(&mut self, pass: &Pass, outcome: &Outcome) -> Result<(), RunError> {
@@ -48,6 +58,10 @@ impl<'a> Tally<'a> {
             agree(&self.board.events[event.0], &mut column.total, *total)?;
             column.overflowed |= outcome.status.overflow >> lane & 1 == 1;
         }
+        // A pass of other events may have met other contexts, in as many clocks.
+        let mut contexts = DefaultHasher::new();
+        outcome.apart.iter().for_each(|(scope, _)| scope.hash(&mut contexts));
+        agree("the contexts that ran, as a hash", &mut self.contexts, contexts.finish())?;
         for (scope, counts) in outcome.apart.iter().filter_map(|(scope, counts)| Some(((*scope)?, counts))) {
             for (event, &count) in pass.lanes.iter().zip(counts) {
                 let mut known = self.columns[event.0].scopes.insert(scope, count);
@@ -163,7 +177,8 @@ mod tests {
             };
             let (totals, counts) = (vec![total], vec![inside, outside]);
             let (region, apart) = Default::default();
-            let outcome = Outcome { status, soc: None, region, totals, counts, apart, recorded: None, tree: None };
+            let outcome =
+                Outcome { status, soc: None, region, totals, counts, apart, recorded: None, tree: None, samples: None };
             tally.add(&plan.passes[piece], &outcome)?;
         }
         tally.into_profile(&functions)

@@ -15,7 +15,7 @@ pub(crate) fn annotation(board: &Description, program: &Program, options: &Optio
         return Err(RunError::Impossible(why.into()));
     }
     let has_lines = Cut::new(program, &[], By::Line, board.pc_align).is_ok();
-    let options = Options { calls: false, interval: None, follow: Vec::new(), ..options.clone() };
+    let options = Options { calls: false, interval: None, sampling: None, follow: Vec::new(), ..options.clone() };
     Ok((options, if has_lines { By::Line } else { By::Block }))
 }
 

@@ -73,7 +73,7 @@ pub async fn profile(
             let mut cut = Cut::new(program, &functions.hottest(&options.functions), by, board.pc_align)?;
             let least = passes(cut.pieces());
             cut.sharpen(false, |pieces| passes(pieces) == least);
-            let counted = match runs.count(&with(cut.pieces())).await {
+            let counted = match runs.count(&Options { sampling: None, ..with(cut.pieces()) }).await {
                 Err(RunError::Cancelled) => (Profile::default(), Some(Failure::Interrupted)),
                 counted => counted?,
             };
@@ -88,6 +88,7 @@ pub async fn profile(
     let extent = extent(&board, options, &functions);
     let mut profile = cut.fold(functions, &counted, extent)?;
     profile.derive_metrics();
+    crate::power::estimate(&mut profile);
     finish(profile, failure)
 }
 

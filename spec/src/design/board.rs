@@ -86,7 +86,7 @@ impl TryFrom<String> for Part {
     }
 }
 
-/// The nets of the board's top module, apart from those that start with `eth_` or `u_`.
+/// The nets of the board's top module, apart from those that start with `eth_`, `i2c_` or `u_`.
 const TAKEN: [&str; 9] = ["oscillator", "button", "led", "uart_rx", "uart_tx", "clk", "rst", "locked", "beat"];
 
 impl Board {
@@ -114,7 +114,8 @@ impl Board {
         for (position, pin) in self.high.iter().enumerate() {
             let plain = pin.starts_with(|c: char| c.is_ascii_alphabetic())
                 && pin.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            let ours = TAKEN.contains(&pin.as_str()) || pin.starts_with("eth_") || pin.starts_with("u_");
+            let ours =
+                TAKEN.contains(&pin.as_str()) || ["eth_", "i2c_", "u_"].iter().any(|start| pin.starts_with(start));
             if !plain || ours || self.high[..position].contains(pin) {
                 return Err(("board.high", format!("has {pin:?}; give a new name of letters, digits or `_`")));
             }

@@ -82,6 +82,7 @@ pub(super) fn check(design: &Design) -> Result<(), Fault> {
         }
     }
     check_contexts(design)?;
+    super::sampler::check(design)?;
     if let Some(uart) = design.uart {
         check_baud("uart.baud", uart.baud, design.clock_hz)?;
     }
@@ -178,7 +179,7 @@ pub(super) fn within<T: PartialOrd + Display>(
     Err((key, format!("is {value}; it must be from {} to {}", range.start(), range.end())))
 }
 
-fn power_of_two(key: &'static str, value: usize, range: RangeInclusive<usize>) -> Result<(), Fault> {
+pub(super) fn power_of_two(key: &'static str, value: usize, range: RangeInclusive<usize>) -> Result<(), Fault> {
     if range.contains(&value) && value.is_power_of_two() {
         return Ok(());
     }

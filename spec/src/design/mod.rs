@@ -8,6 +8,7 @@ mod error;
 mod ethernet;
 mod expression;
 mod pll;
+mod sampler;
 mod wiring;
 
 pub use check::limits;
@@ -15,6 +16,7 @@ pub use cpu::{Cpu, CpuKind, MasterBus, Source, Variant};
 pub use error::DesignError;
 pub use ethernet::{Ethernet, MacAddress, Phy};
 pub use expression::{Expression, Operator};
+pub use sampler::{Sampler, Sensor, WINDOW_BITS};
 pub use wiring::{Direction, Purpose, RVFI, Signal, Survey, Wiring};
 
 use crate::description::{Description, System};
@@ -47,6 +49,10 @@ pub struct Design {
     pub contexts: Option<Contexts>,
     /// The program's own counters.
     pub introspection: Option<Introspection>,
+    /// The sampler of PCs and power.
+    pub sampler: Option<Sampler>,
+    /// Its sensor.
+    pub sensor: Option<Sensor>,
     /// The serial link. A design with a CPU always has one.
     pub uart: Option<Uart>,
     /// The link over UDP.
@@ -304,6 +310,9 @@ impl Design {
         if design.cpu.is_some() || design.console.is_some() {
             design.uart.get_or_insert_default();
         }
+        if design.sensor.is_some() {
+            design.sampler.get_or_insert_default();
+        }
         design.text = text.into();
         check::check(&design).map_err(|(key, message)| DesignError::at_key(text, key, &message))?;
         crate::metrics::check(&design.description())
@@ -332,6 +341,8 @@ impl Design {
         Description {
             regions: self.core.regions,
             calls: self.calls,
+            sampler: self.sampler,
+            sensor: self.sensor,
             contexts: self.contexts,
             privileges: self.contexts.is_some()
                 && self.cpu.iter().all(|cpu| cpu.privilege.is_some() || cpu.variant == Variant::Linux),

@@ -1,0 +1,258 @@
+//! The CSV files of Lynsyn, the TULIPP project's power meter.
+
+use super::Z;
+use super::trace::Trace;
+use crate::files::FileError;
+use crate::profile::{Counts, Energy, FORMAT, Origin, Point, Profile, Row, Sampled};
+use crate::program::Function;
+use csv::ByteRecord;
+use statsmod_spec::Address;
+use std::io::{Cursor, Read, Take};
+use std::path::Path;
+
+const CORES: usize = 4;
+const SENSORS: usize = 7;
+const COLUMNS: usize = 1 + CORES + 2 * SENSORS;
+/// A line has about 200 bytes.
+const LONGEST_LINE: u64 = 1 << 20;
+/// The format has no place for a remark, so ours is a third cell of the first line.
+const SIMULATED: &str = "simulated power";
+
+/// Why a file could not be imported.
+#[derive(Debug, thiserror::Error)]
+pub enum ImportError {
+    /// It could not be read.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// It does not start as Lynsyn's files do.
+    #[error("{0} has no line `Sensors;Cores` at its start; give a CSV file of Lynsyn's, with its first three lines")]
+    NotLynsyn(String),
+    /// A line of it is wrong.
+    #[error("{0}, line {1}: {2}")]
+    BadLine(String, u64, String),
+}
+
+/// Which columns to take.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Columns {
+    /// The core whose PC gets the energy, from 0.
+    pub core: usize,
+    /// One sensor, from 0. The default is the sum of all that the file has.
+    pub sensor: Option<usize>,
+}
+
+/// The lines of a file that are not blank.
+struct Lines<R> {
+    name: String,
+    reader: csv::Reader<Take<R>>,
+    record: ByteRecord,
+}
+
+impl<R: Read> Lines<R> {
+    fn fault(&self, why: impl ToString) -> ImportError {
+        ImportError::BadLine(self.name.clone(), self.record.position().map_or(1, csv::Position::line), why.to_string())
+    }
+
+    fn advance(&mut self) -> Result<bool, ImportError> {
+        loop {
+            self.reader.get_mut().set_limit(LONGEST_LINE);
+            let found = self.reader.read_byte_record(&mut self.record).map_err(|error| self.fault(error))?;
+            if self.reader.get_ref().limit() == 0 {
+                return Err(self.fault("it is longer than 1 MiB, or has a quotation mark that is never closed"));
+            }
+            if !found || self.record.iter().any(|cell| !cell.is_empty()) {
+                return Ok(found);
+            }
+        }
+    }
+
+    fn cell(&self, column: usize) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(self.record.get(column).unwrap_or_default())
+    }
+
+    /// A comma is a decimal point. With a point beside it, or with two, it separates thousands, and is refused.
+    fn number(&self, column: usize, what: &str) -> Result<f64, ImportError> {
+        let value = self.cell(column).replace(',', ".").parse().ok().filter(|value: &f64| value.abs() < 1e15);
+        value.ok_or_else(|| {
+            self.fault(format!("{what} is `{:.40}`; save numbers with no separator for thousands", self.cell(column)))
+        })
+    }
+
+    /// A spreadsheet may have rounded a long address, or given it decimals that are all 0.
+    fn whole(&self, column: usize, what: &str) -> Result<u64, ImportError> {
+        let cell = self.cell(column);
+        let digits =
+            cell.split_once(['.', ',']).filter(|(_, zeros)| zeros.len() != 3 && zeros.bytes().all(|it| it == b'0'));
+        let value = digits.map_or(&*cell, |(digits, _)| digits).parse().ok();
+        value.ok_or_else(|| {
+            self.fault(format!(
+                "{what} is `{cell:.40}`, not a whole number with all its digits; format that column as text"
+            ))
+        })
+    }
+
+    /// Reads the first three lines. Gives the sensors to add up, and whether the power is simulated.
+    fn heading(&mut self, columns: Columns) -> Result<(std::ops::Range<usize>, bool), ImportError> {
+        while !(self.cell(0).eq_ignore_ascii_case("sensors") && self.cell(1).eq_ignore_ascii_case("cores")) {
+            if !self.advance()? {
+                return Err(ImportError::NotLynsyn(self.name.clone()));
+            }
+        }
+        let simulated = self.cell(2).eq_ignore_ascii_case(SIMULATED);
+        self.advance()?;
+        let sensors = self.whole(0, "the number of sensors")? as usize;
+        if !(1..=SENSORS).contains(&sensors) || columns.sensor >= Some(sensors) || columns.core >= CORES {
+            return Err(
+                self.fault(format!("it has {sensors} sensors and {CORES} columns of PCs, each numbered from 0"))
+            );
+        }
+        self.advance()?;
+        let is_as_expected = |(at, name): (usize, String)| {
+            self.cell(at).replace(['_', ' '], "").eq_ignore_ascii_case(&name.replace(' ', ""))
+        };
+        if !column_names().enumerate().all(is_as_expected) {
+            return Err(
+                self.fault("the columns are not Time, pc 0 to 3, current 0 to 6 and voltage 0 to 6, in that order")
+            );
+        }
+        Ok((columns.sensor.map_or(0..sensors, |sensor| sensor..sensor + 1), simulated))
+    }
+
+    /// The seconds, the PC and the watts of this line.
+    fn sample(&self, core: usize, sensors: std::ops::Range<usize>) -> Result<(f64, Address, f64), ImportError> {
+        if self.record.len() < COLUMNS || self.record.iter().skip(COLUMNS).any(|cell| !cell.is_empty()) {
+            let cells = self.record.len();
+            return Err(self
+                .fault(format!("it has {cells} cells, not {COLUMNS}; with decimal commas, separate cells with `;`")));
+        }
+        let power = |at: usize| {
+            Ok(self.number(1 + CORES + at, "a current")? * self.number(1 + CORES + SENSORS + at, "a voltage")?)
+        };
+        let watts = sensors.map(power).sum::<Result<f64, ImportError>>()?;
+        Ok((self.number(0, "the time")?, Address(self.whole(1 + core, "the PC")?), watts))
+    }
+}
+
+fn column_names() -> impl Iterator<Item = String> {
+    let numbered = |(name, count): (&'static str, usize)| (0..count).map(move |at| format!("{name} {at}"));
+    ["Time".into()]
+        .into_iter()
+        .chain([("pc", CORES), ("current", SENSORS), ("voltage", SENSORS)].into_iter().flat_map(numbered))
+}
+
+/// What fell in one row.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    samples: u64,
+    seconds: f64,
+    joules: f64,
+    squares: f64,
+}
+
+impl Sums {
+    fn add(&mut self, seconds: f64, watts: f64) {
+        let (samples, joules) = (self.samples + 1, seconds * watts);
+        *self = Self {
+            samples,
+            seconds: self.seconds + seconds,
+            joules: self.joules + joules,
+            squares: self.squares + joules * joules,
+        };
+    }
+
+    /// The margin takes each of `all` samples for an independent draw, which gives this row its joules or none.
+    fn energy(self, all: u64) -> Energy {
+        Energy {
+            samples: Some(self.samples),
+            energy_j: Some(self.joules),
+            energy_margin_j: Some(Z * (self.squares - self.joules.powi(2) / all as f64).max(0.0).sqrt()),
+            power_w: (self.seconds > 0.0).then(|| self.joules / self.seconds),
+        }
+    }
+
+    fn counts(self) -> Counts {
+        [("samples".into(), self.samples)].into()
+    }
+}
+
+fn open(path: &Path) -> Result<Lines<impl Read>, ImportError> {
+    let (name, failed) = (path.display().to_string(), |error| FileError::Read(path.into(), error));
+    let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(std::fs::File::open(path).map_err(failed)?);
+    let mut head = Vec::new();
+    text.by_ref().take(4096).read_to_end(&mut head).map_err(failed)?;
+    // The separator is whatever stands between the format's first two words.
+    let words = String::from_utf8_lossy(&head).to_lowercase().replace(['"', ' '], "");
+    let delimiter = [';', ',', '\t', '|'].into_iter().find(|mark| words.contains(&format!("sensors{mark}cores")));
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter.ok_or(ImportError::NotLynsyn(name.clone()))? as u8);
+    reader.has_headers(false).flexible(true).trim(csv::Trim::All);
+    Ok(Lines { name, reader: reader.from_reader(Cursor::new(head).chain(text).take(0)), record: ByteRecord::new() })
+}
+
+/// Reads a file of any length. A sample's power, times the time since the sample before, goes to the
+/// one of `functions` that holds its PC. They are in order of address, and do not overlap.
+pub fn import(path: &Path, functions: &[Function], columns: Columns) -> Result<Profile, ImportError> {
+    let mut lines = open(path)?;
+    let (sensors, simulated) = lines.heading(columns)?;
+    let (mut rows, mut other, mut total) = (vec![Sums::default(); functions.len()], Sums::default(), Sums::default());
+    let (mut trace, mut last, mut repeats) = (Trace::default(), None, 0);
+    while lines.advance()? {
+        let (time, pc, watts) = lines.sample(columns.core, sensors.clone())?;
+        let seconds = time - last.unwrap_or(time);
+        repeats += u64::from(last == Some(time));
+        if seconds < 0.0 || repeats > total.samples / 2 {
+            return Err(
+                lines.fault("the time does not go forward; keep the rows in order, and all the decimals of each time")
+            );
+        }
+        let holder = functions.partition_point(|function| function.range.start <= pc).checked_sub(1);
+        holder.filter(|at| pc < functions[*at].range.end).map_or(&mut other, |at| &mut rows[at]).add(seconds, watts);
+        total.add(seconds, watts);
+        trace.add(time, watts);
+        last = Some(time);
+    }
+    if total.samples < 2 {
+        return Err(lines.fault("the file ends with fewer than two samples"));
+    }
+    let row = |(function, sums): (&Function, Sums)| Row {
+        counts: sums.counts(),
+        energy: sums.energy(total.samples),
+        ..function.into()
+    };
+    let unnamed =
+        (other.samples == total.samples).then(|| "no PC is in any function; check --symbols and --core".into());
+    let program = path.file_name().map(|name| name.to_string_lossy().into());
+    Ok(Profile {
+        format: FORMAT,
+        passes: 1,
+        origin: Origin { program, warnings: unnamed.into_iter().collect(), ..Origin::default() },
+        events: vec!["samples".into()],
+        total: total.counts(),
+        other: other.counts(),
+        rows: functions.iter().zip(rows).map(row).collect(),
+        sampled: Some(Sampled {
+            simulated,
+            readings: total.samples,
+            seconds: total.seconds,
+            total: total.energy(total.samples),
+            other: other.energy(total.samples),
+            peak_w: trace.peak,
+            trace: trace.points(),
+            ..Sampled::default()
+        }),
+        ..Profile::default()
+    })
+}
+
+/// The text of a file with one sensor and one core.
+pub(crate) fn write(points: &[Point], simulated: bool) -> String {
+    let remark = if simulated { format!(";{SIMULATED}") } else { String::new() };
+    let (no_pcs, no_sensors) = (";0".repeat(CORES - 1), ";0.000000000".repeat(SENSORS - 1));
+    let line = |(seconds, pc, volts, amperes): &Point| {
+        format!("{seconds:.9};{}{no_pcs};{amperes:.9}{no_sensors};{volts:.9}{no_sensors}\n", pc.0)
+    };
+    let heading = format!("Sensors;Cores{remark}\n1;1\n{}\n", column_names().collect::<Vec<_>>().join(";"));
+    heading + &points.iter().map(line).collect::<String>()
+}

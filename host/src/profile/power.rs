@@ -1,0 +1,80 @@
+//! The parts of a profile that come from samples. All are estimates.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use statsmod_spec::Address;
+
+/// What the samples say of one row. Without readings there is only their number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Energy {
+    /// How many samples fell in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<u64>,
+    /// In joules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub energy_j: Option<f64>,
+    /// Half the width of the 95% interval around that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub energy_margin_j: Option<f64>,
+    /// The mean power while it ran, in watts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub power_w: Option<f64>,
+}
+
+/// Power as a sum over events, fitted to the readings and the exact counts of their conversions.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fit {
+    /// The power with no event but the clock.
+    pub base_w: f64,
+    /// Events that always come together share their energy in no particular way.
+    pub energy_per_event_j: IndexMap<String, f64>,
+    /// The root mean square of its error on readings that it was not fitted to, as a share of the mean power.
+    pub held_out_error: f64,
+    /// The same for a constant power.
+    pub constant_error: f64,
+}
+
+/// One reading: its time in seconds, its PC, its volts and its amperes.
+pub type Point = (f64, Address, f64, f64);
+
+/// A run's samples, summed up.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sampled {
+    /// The readings come from a simulator's made-up load, and say nothing of any board.
+    pub simulated: bool,
+    /// How many samples have a reading of power.
+    pub readings: u64,
+    /// How many more samples the link could not carry.
+    pub dropped: u64,
+    /// The time that was counted.
+    pub seconds: f64,
+    /// The whole program's. It is estimated by itself, so the rows add up to it only within their margins.
+    pub total: Energy,
+    /// That of what fell in no row.
+    pub other: Energy,
+    /// The highest reading, in watts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peak_w: Option<f64>,
+    /// See [`Fit`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Fit>,
+    /// Power against time, as at most 1,024 pairs of seconds and mean watts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<(f64, f64)>,
+    /// Every reading. An imported profile keeps none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<Point>,
+    /// What the estimates are made from, until the rows are final.
+    #[serde(skip)]
+    pub(crate) raw: crate::power::Raw,
+}
+
+impl Sampled {
+    /// Why a profile with it is not exact, if it is not.
+    pub(super) fn caveat(&self) -> Option<String> {
+        let origin = if self.simulated { ", and the power is simulated" } else { "" };
+        (self.readings > 0).then(|| format!("energy is estimated from {} readings{origin}", self.readings))
+    }
+}

@@ -1,0 +1,97 @@
+//! Energy and power in reports.
+
+use super::grid::Column;
+use super::{Layout, grouped, printable, time};
+use crate::profile::{Counts, Energy, Profile, Row, Sampled};
+use std::collections::HashMap;
+
+/// The name under which formats that know only counts show energy, in nanojoules.
+pub(super) const EVENT: &str = "energy_nj";
+
+/// Four digits and an SI prefix.
+pub fn scaled(value: f64, unit: &str) -> String {
+    let prefixes = [(1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n"), (1e-12, "p")];
+    let Some((scale, prefix)) = prefixes.into_iter().find(|(scale, _)| value.abs() >= *scale) else {
+        return format!("0 {unit}");
+    };
+    let decimals = 3_usize.saturating_sub((value.abs() / scale).log10() as usize);
+    format!("{:.decimals$} {prefix}{unit}", value / scale)
+}
+
+fn margin(energy: &Energy) -> Option<String> {
+    let (margin, joules) = energy.energy_margin_j.zip(energy.energy_j.filter(|joules| *joules > 0.0))?;
+    Some(format!("±{:.1}%", (100.0 * margin / joules).max(0.1)))
+}
+
+/// The table's columns for what the profile has of samples.
+pub(super) fn columns(profile: &Profile, lines: &[&Row]) -> Vec<Column> {
+    let Some(sampled) = &profile.sampled else { return Vec::new() };
+    let column = |heading: &str, cell: &dyn Fn(&Energy) -> Option<String>| {
+        cell(&sampled.total)?;
+        Some(Column::right(heading, lines.iter().map(|row| cell(&row.energy).unwrap_or("-".into()))))
+    };
+    let columns = [
+        column("energy", &|it| Some(scaled(it.energy_j?, "J"))),
+        column("95%_within", &margin),
+        column("mean_power", &|it| Some(scaled(it.power_w?, "W"))),
+        column("samples", &|it| it.samples.filter(|_| !profile.total.contains_key("samples")).map(grouped)),
+    ];
+    columns.into_iter().flatten().collect()
+}
+
+/// The lines under the table: power against time, and the fit.
+pub(super) fn render(profile: &Profile, layout: Layout) -> String {
+    let Some(Sampled { trace, fit, dropped, simulated, peak_w: Some(peak), .. }) = &profile.sampled else {
+        return String::new();
+    };
+    let name = if *simulated { "simulated power" } else { "power" };
+    let mut text = format!("\n{}", time::curve(name, trace, &format!("peak {}", scaled(*peak, "W")), layout));
+    let mut notes = Vec::from_iter((*dropped > 0).then(|| format!("{} more samples were dropped.", grouped(*dropped))));
+    if let Some(fit) = fit {
+        let weight = |(event, joules): (&String, &f64)| {
+            format!("{} {}", printable(event), scaled(*joules, "J").replace(' ', "\u{a0}"))
+        };
+        let weights: Vec<String> = fit.energy_per_event_j.iter().map(weight).collect();
+        notes.push(format!(
+            "The fit to events misses held-out readings by {:.1}%, where a constant power misses by {:.1}%.",
+            100.0 * fit.held_out_error,
+            100.0 * fit.constant_error
+        ));
+        notes.extend(
+            (!weights.is_empty())
+                .then(|| format!("It is {}, and for each event: {}.", scaled(fit.base_w, "W"), weights.join(", "))),
+        );
+    }
+    text.extend((!notes.is_empty()).then(|| format!("\n{}\n", textwrap::fill(&notes.join(" "), layout.width))));
+    text
+}
+
+pub(super) fn has_energy(profile: &Profile) -> bool {
+    profile.sampled.as_ref().is_some_and(|sampled| sampled.total.energy_j.is_some())
+}
+
+/// A copy in which energy is one more event. A call path gets its function's by its share of the cycles.
+pub(super) fn as_an_event(profile: &Profile) -> Profile {
+    let (mut profile, lead) = (Profile { source: None, ..profile.clone() }, profile.lead_event());
+    let nanojoules = |energy: &Energy| 1e9 * energy.energy_j.unwrap_or(0.0);
+    let mut rates = HashMap::new();
+    let mut add = |name: &str, counts: &mut Counts, energy: &Energy| {
+        rates.insert(name.to_owned(), nanojoules(energy) / counts[lead].max(1) as f64);
+        counts.insert(EVENT.into(), nanojoules(energy).round() as u64);
+    };
+    profile.rows.iter_mut().for_each(|row| add(&row.name, &mut row.counts, &row.energy));
+    add("(other)", &mut profile.other, &profile.sampled.as_ref().map(|it| it.other).unwrap_or_default());
+    // Viewers add the rows up themselves, and must come to the total.
+    let sum = profile.rows.iter().fold(profile.other[EVENT], |sum, row| sum.saturating_add(row.counts[EVENT]));
+    let own = profile.sampled.as_ref().filter(|_| profile.overlapping).map(|it| nanojoules(&it.total) as u64);
+    profile.total.insert(EVENT.into(), own.unwrap_or(sum));
+    profile.events.push(EVENT.into());
+    if let Some(mut tree) = profile.calls.take() {
+        for node in &mut tree.nodes {
+            let share = rates.get(&node.name).unwrap_or(&0.0) * node.counts[lead] as f64;
+            node.counts.insert(EVENT.into(), share.round() as u64);
+        }
+        profile.set_call_tree(tree);
+    }
+    profile
+}
