@@ -36,15 +36,13 @@ check_executable() {
     [[ $(riscv64-unknown-elf-readelf -lW "$1") != *INTERP* ]] || fail "$1 needs a dynamic loader; link it with -static"
 }
 
-# Paths in debugging information are relative to the folder that holds firmware/, so any checkout gives the same bytes.
 cc() {
-    riscv64-unknown-elf-gcc -mabi=ilp32 -O2 -g -Wall -Wextra -I "$here/.." -ffile-prefix-map="${here%/*/*}/=" \
-        -ffile-prefix-map="$PWD=." -ffile-prefix-map="$cache/=" "$@"
+    riscv64-unknown-elf-gcc -mabi=ilp32 -O2 -g -Wall -Wextra "$@"
 }
 
 compile() {
     cc -march=rv32im --specs=picolibc.specs -nostartfiles -T "$here/runtime/program.ld" -I "$here/runtime" \
-        -I "$here/driver" -idirafter "$cache/build/usr/include" "$here"/runtime/*.[cS] "$1" -lm -o "$2"
+        -I "$here/.." -I "$here/driver" -idirafter "$cache/build/usr/include" "$here"/runtime/*.[cS] "$1" -lm -o "$2"
 }
 
 preprocess() {
@@ -83,9 +81,14 @@ make_image() {
         dtc -I dts -O dtb -o "$work/soc.dtb"
     preprocess -DKERNEL_BYTES="$(field "$image" 16 8)" "$here/sbi/image.ld" -o "$work/image.ld"
     cp "$image" "$work"
-    # The assembler looks in the working folder first, so it must be ours.
-    (cd "$work" && cc -march=rv32ima_zicsr -ffreestanding -nostdlib -I "$here" -T image.ld \
-        -Wl,--no-warn-rwx-segments,--nmagic "$here"/sbi/*.[cS] -o linux.elf)
+    # No absolute path and no temporary object's name gets into the ELF, so any checkout gives the same bytes.
+    ln -s "$here/.." "$work/firmware"
+    (
+        cd "$work"
+        cc -march=rv32ima_zicsr -ffreestanding -fdebug-prefix-map="$PWD"=. -I firmware -I firmware/linux \
+            -c firmware/linux/sbi/*.[cS]
+        riscv64-unknown-elf-ld -m elf32lriscv --no-warn-rwx-segments --nmagic -T image.ld ./*.o -o linux.elf
+    )
     cp "$work/linux.elf" "$cache/build/vmlinux" "$out"
 }
 

@@ -42,7 +42,7 @@ int main(int argc, char **argv)
         count(strtoul(argv[1], NULL, 10));
         return 0;
     }
-    long first = start(argv[0], "200000");
-    long second = start(argv[0], "300000");
+    long first = start(argv[0], "300000");
+    long second = start(argv[0], "500000");
     return system_wait(first) | system_wait(second);
 }
