@@ -3,6 +3,7 @@
 #include <linux/fcntl.h>
 #include <linux/mman.h>
 #include <linux/prctl.h>
+#include <linux/sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -112,26 +113,51 @@ static void scopes(void)
     report("one_context", finish(context));
 }
 
-/* The loop outlasts a tick of the kernel's timer, and makes no system call. */
+/* The loop outlasts a tick of the kernel's timer. As a group, the events start and stop together. */
 static void modes(void)
 {
-    struct perf_event_attr kernel = user_event(PERF_TYPE_RAW, STATSMOD_EVENT_INSTRUCTIONS);
-    kernel.exclude_user = 1;
-    struct perf_event_attr nothing = kernel, machine = kernel;
+    struct perf_event_attr nothing = user_event(PERF_TYPE_RAW, STATSMOD_EVENT_INSTRUCTIONS);
+    nothing.exclude_user = 1;
+    struct perf_event_attr kernel = nothing, machine = nothing;
     machine.exclude_hv = 0;
     kernel.exclude_kernel = 0;
     struct perf_event_attr calm = kernel;
     calm.config |= NO_INTERRUPTS;
+    nothing.disabled = 1;
 
-    long counters[] = {counter_open(nothing, SELF, NO_GROUP), counter_open(machine, SELF, NO_GROUP),
-                       counter_open(calm, SELF, NO_GROUP), counter_open(kernel, SELF, NO_GROUP)};
-    spin(100 * LAPS);
-    /* The last to open is the first to close, so only interrupts can make its count the greater. */
-    long long with_interrupts = finish(counters[3]);
-    report("kernel_without_interrupts", finish(counters[2]));
-    report("kernel", with_interrupts);
-    report("machine", finish(counters[1]));
-    report("no_mode", finish(counters[0]));
+    long leader = counter_open(nothing, SELF, NO_GROUP);
+    long members[] = {counter_open(machine, SELF, leader), counter_open(kernel, SELF, leader),
+                      counter_open(calm, SELF, leader)};
+    MUST(ioctl, leader, PERF_EVENT_IOC_ENABLE);
+    spin(200 * LAPS);
+    MUST(ioctl, leader, PERF_EVENT_IOC_DISABLE);
+    report("machine", finish(members[0]));
+    report("kernel", finish(members[1]));
+    report("kernel_without_interrupts", finish(members[2]));
+    report("no_mode", finish(leader));
+}
+
+/* Twice as many events as counters, for more than a tick. They take turns, and no counter stands idle. */
+static void turns(void)
+{
+    enum { EVENTS = 16 };
+    struct perf_event_attr event = instructions();
+    event.disabled = 1;
+    long counters[EVENTS];
+    for (int i = 0; i < EVENTS; i++)
+        counters[i] = counter_open(event, SELF, NO_GROUP);
+    MUST(prctl, PR_TASK_PERF_EVENTS_ENABLE);
+    spin(200 * LAPS);
+    MUST(prctl, PR_TASK_PERF_EVENTS_DISABLE);
+
+    long long sum = 0, counted = 0;
+    for (int i = 0; i < EVENTS; i++) {
+        long long count = finish(counters[i]);
+        sum += count;
+        counted += count > 0;
+    }
+    report("turns_sum", sum);
+    report("turns_counted", counted);
 }
 
 static void mistakes(void)
@@ -221,6 +247,24 @@ static void illegal(void)
     __asm__ volatile("unimp");
 }
 
+/* Gives the id of a new thread, which only yields, and so needs no stack. */
+static long start_thread(void)
+{
+    register long a0 __asm__("a0") = CLONE_VM | CLONE_SIGHAND | CLONE_THREAD, a1 __asm__("a1") = 0;
+    __asm__ volatile("li a7, %2\n ecall\n bnez a0, 2f\n li a7, %3\n 1: ecall\n j 1b\n 2:"
+                     : "+r"(a0) : "r"(a1), "i"(__NR_clone), "i"(__NR_sched_yield) : "a7", "memory");
+    return system_check("clone", a0);
+}
+
+/* The firmware emulates `rdtime` with these three registers, so they are its special cases. */
+static int time_rises(void)
+{
+    register unsigned t0 __asm__("t0"), t1 __asm__("t1"), t2 __asm__("t2");
+    __asm__ volatile(".option push\n.option arch, +zicsr\nrdtime %0\nrdtime %1\nrdtime %2\n.option pop"
+                     : "=r"(t0), "=r"(t1), "=r"(t2));
+    return t0 < t1 && t1 < t2 && t2 - t0 < 100000;
+}
+
 int main(int argc, char **argv)
 {
     device = MUST(openat, AT_FDCWD, "/dev/statsmod", O_RDONLY);
@@ -234,10 +278,13 @@ int main(int argc, char **argv)
     groups();
     scopes();
     modes();
+    turns();
     mistakes();
     permissions();
     report("breakpoint", outcome_of(breakpoint));
     report("illegal_instruction", outcome_of(illegal));
+    report("time_rises", time_rises());
+    report("thread", context_of(start_thread()) - context_of(SELF));
 
     const char *again[] = {argv[0], "again", NULL};
     return MUST(execve, argv[0], again, again + 2);
