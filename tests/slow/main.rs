@@ -6,6 +6,7 @@ mod rig;
 mod area;
 mod boards;
 mod ethernet;
+mod linux;
 mod proofs;
 
 use rig::{Desk, repository, succeed, text};
