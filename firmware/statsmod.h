@@ -30,6 +30,8 @@
 #define STATSMOD_CORE_REG_LIMIT_HIGH 0xd /* Write. Bits 47:32 of the limit. */
 #define STATSMOD_CORE_REG_CONTEXT 0xe /* Write. The one context in which to count and to watch for FROM and UNTIL. */
 #define STATSMOD_CORE_REG_CONTEXTS 0x10000 /* + a context register. */
+#define STATSMOD_CORE_REG_SAMPLER 0x20000 /* + a sampler register. */
+#define STATSMOD_CORE_REG_SAMPLES 0x30000 /* Read, + word, modulo the ring's size. See the sample fields. */
 #define STATSMOD_CORE_REG_DESCRIPTION 0x100000 /* Read, + word. The design's description: JSON, eight bytes a word, lowest byte first. */
 #define STATSMOD_CORE_REG_LANE_EVENT 0x200000 /* Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane. */
 #define STATSMOD_CORE_REG_TOTAL 0x300000 /* Read, + lane. The lane's count over all addresses. */
@@ -121,6 +123,26 @@
 #define STATSMOD_MODE_KERNEL 0x1 /* Supervisor mode, or on a CPU with only machine mode, an exception's handler. */
 #define STATSMOD_MODE_INTERRUPT 0x2 /* An interrupt's handler, at any level. */
 #define STATSMOD_MODE_MACHINE 0x3 /* Machine mode. */
+
+/* Sampler registers. Offsets from SAMPLER, in a design with `[sampler]`. CLEAR turns it off. */
+#define STATSMOD_SAMPLER_REG_GAP 0x0 /* Write. The fewest clocks to wait after a sample, besides the 34 or more that each takes. */
+#define STATSMOD_SAMPLER_REG_JITTER 0x1 /* Write. A mask for the random number that is added to each gap. */
+#define STATSMOD_SAMPLER_REG_SEED 0x2 /* Write. The first random number. It must not be 0. */
+#define STATSMOD_SAMPLER_REG_MODE 0x3 /* Write. See the sampler modes. It samples while the core is armed. */
+#define STATSMOD_SAMPLER_REG_TAKEN 0x4 /* Write. How many words the host has read, modulo 2^32. Their room is then free. */
+#define STATSMOD_SAMPLER_REG_WRITTEN 0x8 /* Read. How many words of whole samples have been written, modulo 2^32. */
+#define STATSMOD_SAMPLER_REG_DROPPED 0x9 /* Read. How many samples found the ring full. */
+#define STATSMOD_SAMPLER_REG_FORMAT 0xa /* Read. Bits 15:0 are the samples' version, and bits 31:16 the words in each. */
+
+/* Sampler modes. Values for the sampler's MODE. 0 is off. */
+#define STATSMOD_SAMPLER_MODE_PC 0x1 /* Only the PC. */
+#define STATSMOD_SAMPLER_MODE_POWER 0x2 /* The sensor's reading too. */
+
+/* Sample fields. The lowest bit of each field in a sample's first word, above its clock. docs/power.md has the whole format. */
+#define STATSMOD_SAMPLE_FLAGS_MODE 0x30 /* The two bits of the mode. */
+#define STATSMOD_SAMPLE_FLAGS_READING 0x32 /* The sensor gave a reading. */
+#define STATSMOD_SAMPLE_FLAGS_SAME_SCOPE 0x33 /* The witness was in the same context and mode. */
+#define STATSMOD_SAMPLE_FLAGS_VERSION 0x1 /* Not a bit: the version of the format. */
 
 /* Call registers. Offsets from CALLS, in a design with `[calls]`. Read NODE and ENTRIES only while the core is stopped. */
 #define STATSMOD_CALL_REG_STATUS 0x0 /* Read. See the call status fields. */

@@ -5,9 +5,11 @@ mod rig;
 
 mod area;
 mod core_clock;
+mod energy;
 mod grouping;
 mod link;
 mod place;
+mod rivals;
 mod rotation;
 mod soc_clock;
 mod speed;
@@ -21,6 +23,8 @@ fn main() {
         ("symbols", symbols::run),
         ("grouping", grouping::run),
         ("rotation", rotation::run),
+        ("energy", energy::run),
+        ("rivals", rivals::run),
         ("area", area::run),
         ("core-clock", core_clock::run),
         ("soc-clock", soc_clock::run),

@@ -1,7 +1,7 @@
 /**
  * The offline report, opened as a file: node tests/browser/report.js FOLDER
  *
- * FOLDER holds full, hostile, partial and large, each as .html and .json, and diff.html of before.json and after.json.
+ * FOLDER holds full, power, hostile, partial and large, each as .html and .json, and diff.html of before.json and after.json.
  */
 
 import assert from "node:assert/strict";
@@ -16,7 +16,7 @@ const profile = (name) => readJson(resolve(folder, `${name}.json`));
 const address = (name) => pathToFileURL(resolve(folder, `${name}.html`)).href;
 const full = profile("full");
 
-await run((url) => ["full", "hostile", "partial", "diff", "large"].map(address).includes(url.split("#")[0]), {
+await run((url) => ["full", "power", "hostile", "partial", "diff", "large"].map(address).includes(url.split("#")[0]), {
   async "a link opens the view that it names"(page) {
     await page.goto(`${address("full")}#flame`);
     await page.getByRole("tree").waitFor();
@@ -51,6 +51,16 @@ await run((url) => ["full", "hostile", "partial", "diff", "large"].map(address).
       await tab.click();
       await see(page.getByRole("alert"), "NOT EXACT");
     }
+  },
+
+  async "energy comes with its margin, and the timeline with the power"(page) {
+    await page.goto(`${address("power")}#energy`);
+    await see(page.getByRole("alert"), "the power is simulated");
+    const [[top], [{ name, energy_j }]] = [await rowsOf(page, "Energy"), hottest(profile("power"))];
+    assert.deepEqual([top.get("function"), top.get("energy")], [name, `${Number((1e3 * energy_j).toPrecision(4))} mJ`]);
+    assert.match(top.get("95% within"), /^±\d+\.\d%$/);
+    await openTab(page, "Timeline");
+    await see(page.getByRole("application"), "simulated power");
   },
 
   async "a view with no data names the option that gives it"(page) {

@@ -6,6 +6,7 @@ pub mod cable;
 pub mod formal;
 pub mod lab;
 pub mod pins;
+pub mod truth;
 pub mod xc7;
 
 use statsmod::flow::{self, Linpack};

@@ -8,6 +8,7 @@ mod boards;
 mod ethernet;
 mod linux;
 mod proofs;
+mod sweep;
 
 use rig::{Desk, repository, succeed, text};
 use std::process::Command;

@@ -32,6 +32,7 @@ fn the_whole_flow_works_in_a_browser() {
 fn the_html_report_works_with_no_server() {
     let desk = desk_with_programs();
     desk.profile("linpack.elf --calls --interval 20000 --annotate -o full.json");
+    desk.profile("linpack.elf --power --interval 20000 -o power.json");
     desk.profile("hostile.elf -o hostile.json");
     desk.error("profile endless.elf --max-cycles 50000 -o partial.json");
     desk.profile("linpack.elf -o before.json");
@@ -44,7 +45,7 @@ fn the_html_report_works_with_no_server() {
         &format!(".globl main\nmain: li a0, 0\n{}ret\n", (0..10_000).map(function).collect::<String>()),
     );
     desk.profile("program.elf -o large.json");
-    for name in ["full", "hostile", "partial", "large"] {
+    for name in ["full", "power", "hostile", "partial", "large"] {
         succeed(&mut desk.statsmod(&format!("report {name}.json --format html -o {name}.html")));
     }
     desk.write("diff.html", succeed(&mut desk.statsmod("diff before.json after.json --format html")));

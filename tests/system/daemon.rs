@@ -77,7 +77,7 @@ fn the_example_has_every_view_and_every_export() {
     let boxes = view["flame"].as_array().unwrap().iter().map(|it| it["counts"][0].as_u64().unwrap());
     assert_eq!(boxes.sum::<u64>(), profile.total["cycles"]);
     profile.write(&desk.path("p.json")).unwrap();
-    assert_eq!(view["formats"].as_array().unwrap().len(), 14);
+    assert_eq!(view["formats"].as_array().unwrap().len(), 14, "all but Lynsyn's");
     for format in view["formats"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()) {
         let export = lab.get(&format!("runs/1/report?format={format}"));
         assert!(export.headers["content-disposition"].to_str().unwrap().starts_with("attachment"));

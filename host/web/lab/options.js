@@ -16,11 +16,11 @@ import { card, field } from "./parts.js";
  * @property {(facts: Facts) => unknown} [suits] Whether a flag is set until the user says otherwise.
  */
 
-/** @typedef {{board: Description | null, hasDebugInfo: boolean, takesAll: boolean}} Facts */
+/** @typedef {{board: Description | null, hasDebugInfo: boolean, takesAll: boolean, hasContext?: boolean}} Facts */
 
 /** @type {Option[]} */
 const DETAIL = [
-  { key: "by", label: "A row for each", type: ["function", "line", "loop", "block", "instruction"] },
+  { key: "by", label: "A row for each", type: ["function", "line", "loop", "block", "instruction", "context"] },
   {
     key: "interval",
     label: "Timeline interval",
@@ -35,7 +35,7 @@ const DETAIL = [
     type: "flag",
     needs: (it) => it.calls,
     byFunction: true,
-    suits: (it) => it.board && it.takesAll,
+    suits: (it) => it.board && it.takesAll && !it.hasContext,
   },
   {
     key: "annotate",
@@ -45,6 +45,7 @@ const DETAIL = [
     byFunction: true,
     suits: (it) => it.board && it.hasDebugInfo && it.takesAll,
   },
+  { key: "power", label: "Power and energy (estimates)", type: "flag", needs: (it) => it.sensor },
   { key: "rotate", label: "Events take turns (estimates)", type: "flag", needs: (it) => (it.groups ?? 1) > 1 },
 ];
 
@@ -53,6 +54,7 @@ const WHEN = [
   { key: "from", label: "From", type: "text", placeholder: "symbol or address" },
   { key: "until", label: "Until", type: "text", placeholder: "symbol or address" },
   { key: "inside", label: "Inside each call of", type: "text", placeholder: "function", needs: (it) => it.regions },
+  { key: "context", label: "Only in context", type: "number", placeholder: "number", needs: (it) => it.context_bits },
   { key: "max_cycles", label: "Fail after", type: "number", placeholder: "clocks" },
   { key: "cycles", label: "Stop after", type: "number", placeholder: "clocks" },
   { key: "every", label: "Every run from From to Until", type: "flag", needs: (it) => it.regions },
@@ -130,8 +132,9 @@ export class Options {
 
   /** Disables what cannot work, and sets the defaults. @param {Facts} facts */
   adapt(facts) {
-    const by = String(this.#counting.find(({ option }) => option.key === "by")?.read());
-    for (const control of this.#counting) control.adapt(facts, by);
+    const typed = (/** @type {string} */ key) => this.#counting.find(({ option }) => option.key === key)?.input.value;
+    const hasContext = !!typed("context")?.trim();
+    for (const control of this.#counting) control.adapt({ ...facts, hasContext }, String(typed("by")));
   }
 
   /** Its part of a request's options. */

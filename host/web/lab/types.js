@@ -21,6 +21,8 @@
  * @property {object} [calls]
  * @property {object} [intervals]
  * @property {object} [soc]
+ * @property {object} [sensor]
+ * @property {number} [context_bits]
  */
 
 /**

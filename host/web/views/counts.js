@@ -20,12 +20,12 @@ export const isBusy = (row) => Object.values(row.loop?.whole ?? row.counts).some
 
 /** The rows, and what fell in none of them if anything did. @param {Profile} profile @returns {Row[]} */
 export function rowsOf(profile) {
-  const other = { name: "(other)", counts: profile.other };
+  const other = { name: "(other)", counts: profile.other, ...profile.sampled?.other };
   return isBusy(other) ? [...profile.rows, other] : profile.rows;
 }
 
 /** @param {Profile} profile @returns {Row} */
 export function totalOf(profile) {
   const metrics = (profile.metrics ?? []).flatMap(({ name, total }) => (total === undefined ? [] : [[name, total]]));
-  return { name: "total", counts: profile.total, metrics: Object.fromEntries(metrics) };
+  return { name: "total", counts: profile.total, metrics: Object.fromEntries(metrics), ...profile.sampled?.total };
 }

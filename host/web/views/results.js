@@ -4,6 +4,7 @@ import { barsView } from "./bars.js";
 import { caveat } from "./controls.js";
 import { own } from "./counts.js";
 import { fill, h } from "./dom.js";
+import { energyView } from "./energy.js";
 import { flameView } from "./flame.js";
 import { sourceView } from "./source.js";
 import { stallsView } from "./stalls.js";
@@ -18,6 +19,7 @@ export const TABS = [
   { id: "table", label: "Table", draw: tableView },
   { id: "bars", label: "Bars", draw: barsView },
   { id: "stalls", label: "Stalls", draw: stallsView },
+  { id: "energy", label: "Energy", draw: energyView },
   { id: "timeline", label: "Timeline", draw: timelineView },
   { id: "flame", label: "Flame graph", draw: flameView },
   { id: "source", label: "Source", draw: sourceView },

@@ -4,6 +4,7 @@ import { nameColumn, numberColumn, shareColumn } from "./columns.js";
 import { eventPicker, notice, search, tick, toolbar } from "./controls.js";
 import { countOf, isBusy, own, rowsOf, totalOf } from "./counts.js";
 import { h } from "./dom.js";
+import { joules, watts } from "./energy.js";
 import { decimal, grouped, measure, percent, plural } from "./format.js";
 import { Grid } from "./grid.js";
 import { matcher } from "./pattern.js";
@@ -17,6 +18,9 @@ import { sourceOpener } from "./source.js";
  * @type {{label: string, hint: string, of: (row: Row, event: string) => number | undefined, text?: typeof grouped}[]}
  */
 const OPTIONAL = [
+  { label: "energy", hint: "An estimate; the Energy view has its margin", of: (row) => row.energy_j, text: joules },
+  { label: "mean power", hint: "An estimate", of: (row) => row.power_w, text: watts },
+  { label: "PC samples", hint: "How many samples fell in it", of: (row) => row.samples },
   { label: "inclusive", hint: "With all that it calls", of: (row, event) => own(row.inclusive, event) },
   { label: "calls", hint: "How often it was called", of: (row) => row.calls },
   { label: "with_inner", hint: "With the loops inside it", of: (row, event) => own(row.loop?.whole, event) },

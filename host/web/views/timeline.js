@@ -3,10 +3,11 @@
 import { button, colourOf, empty, eventPicker, legend, notice, toolbar } from "./controls.js";
 import { countOf, own, sum } from "./counts.js";
 import { fill, h, styled, svg } from "./dom.js";
+import { powerFigure } from "./energy.js";
 import { grouped, percent, plural } from "./format.js";
 import { hideTip, showTip } from "./tooltip.js";
 
-/** @import {Choice, Slice, View} from "./types.js" */
+/** @import {Choice, Profile, Slice, View} from "./types.js" */
 /** @typedef {{name: string, colour: string, of: (slice: Slice) => number}} Series */
 /** @typedef {{slices: Slice[], left: number, right: number, per: number}} Step Its edges are from 0 to 1. */
 
@@ -53,7 +54,8 @@ function chart(steps, series) {
 class Timeline {
   #slices;
   #timed;
-  #overlapping;
+  /** Its rows share addresses, so each gets a chart of its own in place of a layer. */ #overlapping;
+  #profile;
   #choice;
   #from = 0;
   #to;
@@ -67,11 +69,12 @@ class Timeline {
   /**
    * @param {Slice[]} slices
    * @param {boolean} timed They are intervals.
-   * @param {boolean} overlapping Its rows share addresses, so each gets a chart of its own in place of a layer.
+   * @param {Profile} profile
    * @param {Choice} choice
    */
-  constructor(slices, timed, overlapping, choice) {
-    this.#overlapping = overlapping;
+  constructor(slices, timed, profile, choice) {
+    this.#overlapping = !!profile.overlapping;
+    this.#profile = profile;
     this.#slices = slices;
     this.#timed = timed;
     this.#choice = choice;
@@ -145,10 +148,12 @@ class Timeline {
       ? [0, 0.5, 1].map((share) => `cycle ${grouped(start + share * (end - start))}`)
       : [this.#from + 1, this.#to].map((number) => `dump ${grouped(number)}`);
     const others = this.#events.filter((event) => event !== this.#event && !(this.#timed && event === "cycles"));
+    const { sampled, clock_hz: hz } = this.#profile;
     fill(
       this.#charts,
       figure(this.#event, series, "main"),
       h("div", { class: "axis" }, ...ticks.map((tick) => h("span", {}, tick))),
+      this.#timed && !!hz && !!sampled?.trace && powerFigure(sampled, start / hz, end / hz, "spark"),
       ...(this.#overlapping ? followed : []).map((it) => figure(this.#event, [it], "spark", it.name)),
       ...others.map((event) =>
         figure(event, [{ colour: "series-plain", of: (it) => countOf(it.total, event) }], "spark"),
@@ -252,7 +257,7 @@ export function timelineView({ profile }, choice) {
     return empty("This profile has no timeline", advice);
   }
   const timed = slices === timeline?.intervals;
-  const { controls, plot } = new Timeline(slices, timed, !!profile.overlapping, choice);
+  const { controls, plot } = new Timeline(slices, timed, profile, choice);
   const extent = timed
     ? `${plural(slices.length, "interval")} of ${grouped(timeline.interval)} cycles`
     : plural(slices.length, "dump");

@@ -23,6 +23,25 @@
  * @property {Frame[]} [frames]
  * @property {Loop} [loop]
  * @property {Record<string, number>} [metrics]
+ * @property {number} [samples]
+ * @property {number} [energy_j]
+ * @property {number} [energy_margin_j]
+ * @property {number} [power_w]
+ */
+
+/** @typedef {Pick<Row, "samples" | "energy_j" | "energy_margin_j" | "power_w">} Energy */
+/** @typedef {{base_w: number, energy_per_event_j: Counts, held_out_error: number, constant_error: number}} Fit */
+
+/**
+ * @typedef {object} Sampled
+ * @property {boolean} simulated
+ * @property {number} readings
+ * @property {number} dropped
+ * @property {Energy} total
+ * @property {Energy} other
+ * @property {number} [peak_w]
+ * @property {Fit} [fit]
+ * @property {[number, number][]} [trace] Seconds and watts.
  */
 
 /**
@@ -49,6 +68,7 @@
  * @property {string} [cpu]
  * @property {number} [clock_hz]
  * @property {number} [context]
+ * @property {string[]} [modes]
  * @property {number} [exit_status]
  * @property {string[]} [warnings]
  * @property {object} [calls]
@@ -57,6 +77,7 @@
  * @property {Slice[]} [dumps]
  * @property {number} [dumps_missed]
  * @property {Source} [source]
+ * @property {Sampled} [sampled]
  */
 
 /**

@@ -40,7 +40,7 @@ pub(super) struct Meter {
     asks: RegBit,
     known: RegBit,
     turn: Reg<3>,
-    wait: Pipe,
+    to_wait: Pipe,
     valid: PipeBit,
     current: Pipe<16>,
     voltage: Pipe<16>,
@@ -54,7 +54,7 @@ impl Meter {
             master: I2c::new(sensor, clock_hz),
             trigger: Fixed::of(0x4001 | time << 3 | time << 6),
             longest: Fixed::of(longest),
-            wait: Pipe::new(value_bits(2 * longest)),
+            to_wait: Pipe::new(value_bits(2 * longest)),
             ..Self::default()
         }
     }
@@ -92,8 +92,8 @@ impl Logic for Meter {
                 }
             }
         } else if self.step.val() == Step::Convert {
-            self.wait.next = self.wait.val() - 1;
-            if !self.wait.val().any() {
+            self.to_wait.next = self.to_wait.val() - 1;
+            if !self.to_wait.val().any() {
                 self.step.next = Step::ReadShunt;
                 self.asks.next = true;
             }
@@ -110,7 +110,7 @@ impl Logic for Meter {
                 }
             } else if self.step.val() == Step::Trigger {
                 self.step.next = Step::Convert;
-                self.wait.next = self.longest.val() << (self.turn.val() == 0).to_bits();
+                self.to_wait.next = self.longest.val() << (self.turn.val() == 0).to_bits();
             } else if self.step.val() == Step::ReadShunt && self.turn.val() == 0 {
                 self.current.next = self.master.read_data.val();
                 self.step.next = Step::ReadBus;
