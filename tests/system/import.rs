@@ -65,7 +65,7 @@ fn a_file_that_a_spreadsheet_has_saved_gives_the_same_or_names_the_cause() {
         assert_eq!(import(&desk, &variant, ""), expected, "{}", String::from_utf8_lossy(&variant));
     }
     for (damaged, cause) in [
-        (clean.replace("1073742080", "1,07E+09"), "line 6: the PC is `1,07E+09`"),
+        (clean.replace("1073742080", "1,07E+09"), "line 4: the PC is `1,07E+09`"),
         (clean.replace("1073742080", "1.073.742.080"), "not a whole number"),
         (clean.replace(['.', ';'], ","), "separate cells with `;`"),
         (clean.replace("10.004000000", "10.002000000"), "line 7: the time does not go forward"),
