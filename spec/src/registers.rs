@@ -341,6 +341,8 @@ constants! {
         READING = 50;
         /// The witness was in the same context and mode.
         SAME_SCOPE = 51;
+        /// The witness's clock was counted.
+        COUNTED = 52;
         /// Not a bit: the version of the format.
         VERSION = 1;
     }

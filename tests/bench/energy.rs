@@ -44,8 +44,11 @@ fn measure(desk: &Desk, program: &str, design: &str, seeds: u32) -> bool {
 pub fn run() -> bool {
     let desk = Desk::new();
     desk.write("metered.toml", METERED);
-    desk.compile("phases.c", &fixture("phases.c"));
     desk.linpack(36);
     std::fs::copy(repository("bitstreams/sim.toml"), desk.path("sim.toml")).unwrap();
+    desk.program("twins", &fixture("twins.c"));
+    desk.compile("phases.c", &fixture("phases.c"));
+    // No sensor can meet the target there, and it is shown for its coverage.
+    measure(&desk, "twins.elf", "metered.toml", 20);
     measure(&desk, "program.elf", "metered.toml", 200) & measure(&desk, "linpack.elf", "sim.toml", 10)
 }

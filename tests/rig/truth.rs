@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 /// A slow clock makes a conversion 560 clocks long, so that a short program gives many readings.
 pub const METERED: &str = "name = 'metered'\nclock_hz = 4_000_000\n[cpu]\nkind = 'vexriscv'\n[soc]\nram_kib = 128\n\
-    [table]\nrows = 256\n[sampler]\nwords = 4096\n[sensor]\naddress = 0x45\nshunt_microohms = 50_000\n[uart]\nbaud = 500_000\n";
+    [core]\nregions = true\n[table]\nrows = 256\n[sampler]\nwords = 4096\n[sensor]\naddress = 0x45\nshunt_microohms = 50_000\n[uart]\nbaud = 500_000\n";
 
 /// The joules at each PC.
 pub struct Truth(BTreeMap<u64, f64>);

@@ -80,6 +80,7 @@ fn a_context_goes_with_lines_regions_intervals_and_several_passes() {
         ("--by context --engine pool", "need the table"),
         ("--by context --functions mix", "take no functions"),
         ("--by context --design small.toml", "add [contexts]"),
+        ("--mode user", "that mode never ran"),
         ("--context 9", "that context never ran"),
         ("--context 65536", "has no context 65536"),
     ] {

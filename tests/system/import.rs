@@ -64,6 +64,7 @@ fn a_file_that_a_spreadsheet_has_saved_gives_the_same_or_names_the_cause() {
     ] {
         assert_eq!(import(&desk, &variant, ""), expected, "{}", String::from_utf8_lossy(&variant));
     }
+    assert!(import(&desk, clean.replace("10.004000000", "10.003000000"), "").origin.warnings[0].contains("1 samples"));
     for (damaged, cause) in [
         (clean.replace("1073742080", "1,07E+09"), "line 4: the PC is `1,07E+09`"),
         (clean.replace("1073742080", "1.073.742.080"), "not a whole number"),

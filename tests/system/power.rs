@@ -37,6 +37,18 @@ fn large_functions_are_within_5_percent_and_intervals_cover_the_truth() {
 }
 
 #[test]
+fn functions_that_no_reading_can_tell_apart_get_intervals_wide_enough() {
+    let desk = desk();
+    desk.compile("twins.c", &fixture("twins.c"));
+    let (profile, truth) = Truth::beside(&desk, PHASES);
+    assert!(truth.errors(&profile).iter().all(|(.., covers)| *covers), "{:?}", truth.errors(&profile));
+    let inside = desk.profile(&format!("{PHASES} --power --inside hot -o hot.json")).sampled.unwrap().total;
+    let hot = truth.of(profile.rows.iter().find(|row| row.name == "hot").unwrap());
+    assert!((inside.energy_j.unwrap() - hot).abs() < inside.energy_margin_j.unwrap(), "{inside:?} {hot}");
+    assert!(desk.error("report hot.json --format lynsyn").contains("unbroken run"));
+}
+
+#[test]
 fn loops_and_lines_get_their_own_energy() {
     let desk = desk();
     for by in ["loop", "line"] {
@@ -96,6 +108,12 @@ fn a_sensor_that_is_missing_or_unwell_is_reported_and_never_holds_the_cpu() {
     let output =
         desk.statsmod(&format!("profile {PHASES} --max-energy 1")).env("STATSMOD_SENSOR", "absent").output().unwrap();
     assert!(output.status.code() == Some(1) && text(&output.stderr).contains("has no energy"));
+    let output = desk
+        .statsmod(&format!("profile {PHASES} --max-energy 9"))
+        .env("STATSMOD_SENSOR", "overloaded")
+        .output()
+        .unwrap();
+    assert!(output.status.code() == Some(1) && text(&output.stdout).contains("is too low"));
     assert!(desk.error("profile program.elf --design small.toml --power").contains("add [sampler]"));
     assert!(desk.error("profile program.elf --power --events loads").contains("add `cycles`"));
 }
@@ -129,6 +147,10 @@ fn budgets_decide_the_exit_status_and_every_report_says_that_the_power_is_simula
         assert!(desk.error(&format!("report power.json --max-{flag} {}", 0.999 * figure)).contains("over its budget"));
     }
     assert!(desk.error("profile program.elf --max-energy 1uJ").contains("simulated energy"));
+    let mut edited = profile.clone();
+    edited.rows[0].energy.energy_j = Some(1e300);
+    edited.write(&desk.path("edited.json")).unwrap();
+    assert!(desk.error("report edited.json --format flame --rank-by energy").contains("its energies come to more"));
     assert_eq!(desk.run("report power.json --max-time soon").status.code(), Some(2));
 
     for format in

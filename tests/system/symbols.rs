@@ -97,6 +97,17 @@ fn no_damage_to_an_elf_file_causes_a_panic() {
 }
 
 #[test]
+fn a_function_goes_on_after_one_that_lies_wholly_inside_it() {
+    let desk = Desk::new();
+    desk.write("app.nm", "40000000 00000040 T outer\n40000010 00000008 T inner\n40000040 00000004 T next\n");
+    let listed: serde_json::Value = serde_json::from_slice(&desk.run("symbols app.nm --format json").stdout).unwrap();
+    let rows = listed["rows"].as_array().unwrap().iter();
+    let ends: Vec<_> =
+        rows.map(|row| (row["name"].as_str().unwrap(), row["ranges"][0][1].as_u64().unwrap() & 0xff)).collect();
+    assert_eq!(ends, [("outer", 0x10), ("inner", 0x18), ("outer+0x18", 0x40), ("next", 0x44)]);
+}
+
+#[test]
 fn a_label_that_only_looks_like_a_linker_marker_is_a_function() {
     let desk = Desk::new();
     desk.compile("main.S", ".globl main\n_text_start:\nmain: nop\n_uart_start: ret\n");

@@ -117,7 +117,7 @@ impl Bench {
     async fn take_a_turn(&self, lab: &Lab, stop: &CancellationToken) -> Result<bool, StoreError> {
         let mut next = lab.store.next(&self.config.name, false)?;
         let mut device = None;
-        if !next.as_ref().is_some_and(|(_, request)| request.bitfile.is_some()) {
+        if next.as_ref().is_none_or(|(_, request)| request.bitfile.is_none()) {
             device = stop.run_until_cancelled(self.reach()).await.flatten();
             if device.is_none() {
                 // A blank FPGA does not answer, and a run that programs it need not wait behind those that cannot.

@@ -30,8 +30,12 @@ pub struct Reading {
     pub amperes: f64,
     /// The PC in a random clock of the conversion. It tells how much of that was spent in the sample's own row.
     pub witness: Address,
-    /// That clock had the sample's context and mode.
+    /// That clock was counted.
+    pub witness_counted: bool,
+    /// It was counted, and had the sample's context and mode.
     pub same_scope: bool,
+    /// The current was at the end of the sensor's range, or beyond.
+    pub clipped: bool,
     /// Each of the design's events in the conversion, exactly.
     pub counts: Vec<u32>,
 }
@@ -58,7 +62,9 @@ impl Sample {
             volts: Sensor::volts((words[2] >> 48) as u16),
             amperes: sensor.amperes((words[2] >> 32) as i16),
             witness: Address(words[2] & 0xffff_ffff),
-            same_scope: flag(sample_flags::SAME_SCOPE),
+            witness_counted: flag(sample_flags::COUNTED),
+            same_scope: flag(sample_flags::COUNTED) && flag(sample_flags::SAME_SCOPE),
+            clipped: ((words[2] >> 32) as i16).unsigned_abs() >= i16::MAX as u16,
             counts: (0..board.events.len()).map(count).collect(),
         };
         Self {

@@ -26,7 +26,7 @@ pub(super) async fn lock(entry: &Path) -> Result<File, FlowError> {
 
 /// The path of what `make` gives for this `recipe` and these `inputs`. It runs only the first time,
 /// and whoever comes meanwhile waits for it.
-pub(crate) async fn cached(
+pub(super) async fn cached(
     kind: &str,
     recipe: &str,
     inputs: &[(&str, impl AsRef<[u8]>)],

@@ -3,8 +3,8 @@
 // `sensor_setup.h` gives CLOCK_HZ, SENSOR_ADDRESS, SHUNT_OHMS and EVENT_NAMES. For tests:
 //
 //     STATSMOD_TRUE_ENERGY=FILE   after each run, write each PC and the joules that the load took there
-//     STATSMOD_SENSOR=FAULT       absent, stranger (another chip), stuck (SCL is low) or flaky (it stretches
-//                                 the clock, and ignores every twentieth transfer)
+//     STATSMOD_SENSOR=FAULT       absent, stranger (another chip), stuck (SCL is low), overloaded (ten times the
+//                                 current) or flaky (it stretches the clock, and ignores every twentieth transfer)
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -99,7 +99,7 @@ class Sensor {
     void finish() {
         const double amperes = sum / clocks_of(registers[0] >> 3) / SUPPLY_VOLTS + NOISE_AMPERES * noise(random);
         const auto steps = [](double value) { return static_cast<uint16_t>(std::lround(std::fmin(value, 32767))); };
-        if (registers[0] & 1) registers[1] = steps(amperes * SHUNT_OHMS / 2.5e-6);
+        if (registers[0] & 1) registers[1] = steps((fault == "overloaded" ? 10 : 1) * amperes * SHUNT_OHMS / 2.5e-6);
         if (registers[0] & 2) registers[2] = steps((SUPPLY_VOLTS + NOISE_VOLTS * noise(random)) / 1.25e-3);
     }
 

@@ -36,6 +36,14 @@ impl Budget {
             return Err("a budget needs the whole run, and this profile is partial or has overflowed".into());
         }
         let sampled = profile.sampled.as_ref();
+        if self.needs_power() && sampled.is_some_and(|it| it.clipped > 0) {
+            return Err(
+                "some readings were past the sensor's range, so no budget can be checked; use a smaller shunt".into()
+            );
+        }
+        if self.peak_power.is_some() && sampled.is_some_and(|it| it.dropped > 0) {
+            return Err("samples were dropped, and the peak may be among them; raise --sample".into());
+        }
         let origin = if sampled.is_some_and(|it| it.simulated) { "simulated " } else { "" };
         let figures = [
             (format!("{origin}energy"), self.energy, sampled.and_then(|it| it.total.energy_j), "J"),

@@ -3,7 +3,7 @@
 use super::Z;
 use super::trace::Trace;
 use crate::files::FileError;
-use crate::profile::{Counts, Energy, FORMAT, Origin, Point, Profile, Row, Sampled};
+use crate::profile::{Counts, Energy, FORMAT, MOST_JOULES, Origin, Point, Profile, Row, Sampled};
 use crate::program::Function;
 use csv::ByteRecord;
 use statsmod_spec::Address;
@@ -74,7 +74,10 @@ impl<R: Read> Lines<R> {
     fn number(&self, column: usize, what: &str) -> Result<f64, ImportError> {
         let value = self.cell(column).replace(',', ".").parse().ok().filter(|value: &f64| value.abs() < 1e15);
         value.ok_or_else(|| {
-            self.fault(format!("{what} is `{:.40}`; save numbers with no separator for thousands", self.cell(column)))
+            self.fault(format!(
+                "{what} is `{:.40}`; write a number, with no separator for thousands",
+                self.cell(column)
+            ))
         })
     }
 
@@ -202,6 +205,9 @@ pub fn import(path: &Path, functions: &[Function], columns: Columns) -> Result<P
         let (time, pc, watts) = lines.sample(columns.core, sensors.clone())?;
         let seconds = time - last.unwrap_or(time);
         repeats += u64::from(last == Some(time));
+        if total.joules.abs() + (seconds * watts).abs() > MOST_JOULES / 4.0 {
+            return Err(lines.fault("the energy is beyond belief; check the columns' decimal marks"));
+        }
         if seconds < 0.0 || repeats > total.samples / 2 {
             return Err(
                 lines.fault("the time does not go forward; keep the rows in order, and all the decimals of each time")
@@ -223,11 +229,13 @@ pub fn import(path: &Path, functions: &[Function], columns: Columns) -> Result<P
     };
     let unnamed =
         (other.samples == total.samples).then(|| "no PC is in any function; check --symbols and --core".into());
+    let repeated = (repeats > 0)
+        .then(|| format!("{repeats} samples have the time of the one before, and so no energy; was the time rounded?"));
     let program = path.file_name().map(|name| name.to_string_lossy().into());
     Ok(Profile {
         format: FORMAT,
         passes: 1,
-        origin: Origin { program, warnings: unnamed.into_iter().collect(), ..Origin::default() },
+        origin: Origin { program, warnings: unnamed.into_iter().chain(repeated).collect(), ..Origin::default() },
         events: vec!["samples".into()],
         total: total.counts(),
         other: other.counts(),

@@ -25,6 +25,8 @@ use trace::Trace;
 const Z: f64 = 1.96;
 /// Power that no event explains is taken to differ between rows by at least this share of the mean.
 const LEAST_SPREAD: f64 = 0.05;
+/// Rows that share their conversions hide their differences, so for them it is taken to be up to this share.
+const HIDDEN_SPREAD: f64 = 0.15;
 /// With fewer readings than this, a row's own scatter says too little, and the whole run's stands in.
 const FEWEST_FOR_SCATTER: usize = 20;
 /// With fewer readings than this there is no estimate.
@@ -66,6 +68,7 @@ pub(crate) fn add_samples(
         simulated: simulated && !points.is_empty(),
         readings: points.len() as u64,
         dropped,
+        clipped: samples.iter().filter(|sample| sample.reading.as_ref().is_some_and(|it| it.clipped)).count() as u64,
         seconds: profile.total.get("cycles").map_or(0.0, |cycles| *cycles as f64 / board.clock_hz as f64),
         peak_w: trace.peak,
         trace: trace.points(),
@@ -140,9 +143,10 @@ impl Residue {
         let trust = self.readings * spread / (self.readings * spread + self.scatter).max(f64::MIN_POSITIVE);
         // The fit is relied on for how the row differs from the clocks that were measured.
         let reach = rates - self.rates.scale(trust) - model.mean_rates.scale(1.0 - trust);
-        let variance = trust.powi(2) * self.scatter / self.readings.max(1.0)
-            + model.variance_of(&reach)
-            + (1.0 - trust * self.purity).powi(2) * spread;
+        let unseen = 1.0 - trust * self.purity;
+        let spread = spread.max((HIDDEN_SPREAD * (2.0 * unseen).min(1.0) * model.mean_watts).powi(2));
+        let variance =
+            trust.powi(2) * self.scatter / self.readings.max(1.0) + model.variance_of(&reach) + unseen.powi(2) * spread;
         (model.power(rates) + trust * self.mean, variance)
     }
 }
@@ -156,7 +160,8 @@ pub(crate) fn estimate(profile: &mut Profile) {
     let readings: Vec<&Reading> = samples.iter().filter_map(|sample| sample.reading.as_ref()).collect();
     let model = (sampled.readings > 0).then(|| Model::new(board, &profile.events, &readings));
 
-    let all: Members = samples.iter().map(|sample| (sample, true)).collect();
+    let all: Members =
+        samples.iter().map(|sample| (sample, sample.reading.as_ref().is_some_and(|it| it.witness_counted))).collect();
     let spread = model.as_ref().map_or(0.0, |model| {
         let seen = members.iter().map(|members| Residue::of(model, members));
         let seen = seen.map(|it| it.readings * it.mean.powi(2)).sum::<f64>() / readings.len() as f64;

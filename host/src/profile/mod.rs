@@ -29,6 +29,9 @@ pub const FORMAT: u32 = 1;
 /// The largest profile file. A million rows of 16 events take about half of it.
 pub const LARGEST_FILE: u64 = 1024 * MIB;
 
+/// Its nanojoules fit a count. It is a kilowatt for ten days.
+pub(crate) const MOST_JOULES: f64 = 1e9;
+
 /// A count for each event, by name.
 pub type Counts = IndexMap<String, u64>;
 
@@ -257,6 +260,11 @@ impl Profile {
         counted.map(|(cycles, hz)| *cycles as f64 / hz as f64).or_else(sampled)
     }
 
+    /// Whether clocks between its first and its last were left out.
+    pub fn has_gaps(&self) -> bool {
+        self.region.is_some() || self.origin.context.is_some() || !self.origin.modes.is_empty()
+    }
+
     /// Whether its counts are exact, whatever its energies are.
     pub fn has_exact_counts(&self) -> bool {
         self.exact || self.origin.engine.is_some() && self.sampled.is_some() && self.doubts_of_counts().is_empty()
@@ -317,6 +325,11 @@ impl Profile {
         }
         if self.exact && self.sampled.as_ref().and_then(Sampled::caveat).is_some() {
             return Err("it is marked exact, and has estimates of energy".into());
+        }
+        let energies =
+            self.rows.iter().map(|row| row.energy).chain(self.sampled.iter().flat_map(|it| [it.other, it.total]));
+        if energies.filter_map(|energy| energy.energy_j).map(f64::abs).sum::<f64>() > MOST_JOULES {
+            return Err(format!("its energies come to more than {MOST_JOULES} J"));
         }
         for event in &self.events {
             let count = |name: &str, counts: &Counts| {

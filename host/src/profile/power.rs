@@ -48,6 +48,8 @@ pub struct Sampled {
     pub readings: u64,
     /// How many more samples the link could not carry.
     pub dropped: u64,
+    /// How many readings were at the end of the sensor's range. With any, energy and peak are too low.
+    pub clipped: u64,
     /// The time that was counted.
     pub seconds: f64,
     /// The whole program's. It is estimated by itself, so the rows add up to it only within their margins.
@@ -75,6 +77,10 @@ impl Sampled {
     /// Why a profile with it is not exact, if it is not.
     pub(super) fn caveat(&self) -> Option<String> {
         let origin = if self.simulated { ", and the power is simulated" } else { "" };
-        (self.readings > 0).then(|| format!("energy is estimated from {} readings{origin}", self.readings))
+        let clipped = match self.clipped {
+            0 => String::new(),
+            count => format!(", and is too low, as {count} were past the sensor's range"),
+        };
+        (self.readings > 0).then(|| format!("energy is estimated from {} readings{clipped}{origin}", self.readings))
     }
 }

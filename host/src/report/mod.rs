@@ -86,7 +86,7 @@ impl Format {
             Self::Tree | Self::Callers => profile.calls.is_some(),
             Self::Flame | Self::Pprof | Self::Callgrind | Self::Folded => !profile.overlapping,
             Self::Perfetto => profile.slices().next().is_some() || energy::has_energy(profile),
-            Self::Lynsyn => profile.sampled.iter().any(|sampled| !sampled.points.is_empty()),
+            Self::Lynsyn => !profile.has_gaps() && profile.sampled.iter().any(|sampled| !sampled.points.is_empty()),
         }
     }
 }
@@ -101,7 +101,7 @@ pub enum ReportError {
     #[error("a trace needs intervals, dumps or power; profile with --interval or --markers")]
     NoTime,
     /// It has no readings.
-    #[error("this format needs each reading of power; profile with --power, as an imported profile keeps none")]
+    #[error("this format needs every reading of an unbroken run; profile with --power, and no region, context or mode")]
     NoReadings,
     /// It holds no code.
     #[error("annotating needs the program's code; profile with --annotate, or --by line, loop, block or instruction")]

@@ -3,7 +3,7 @@
 use super::calls::Forest;
 use super::metrics::Choice;
 use super::options::choose_and_plan;
-use super::pass::{Outcome, Runner, Samples, Task};
+use super::pass::{Outcome, Runner, Task};
 use super::recording::{self, Recorded, Recording};
 use super::tally::Tally;
 use super::{Failure, MOST_CYCLES, Options, Progress, RunError, ending, rotation};
@@ -146,6 +146,9 @@ impl<'a> Job<'a> {
         } else {
             tally.into_profile(&options.functions)?
         };
+        if !options.modes.is_empty() && failure.is_none() && profile.total.get("cycles") == Some(&0) {
+            return Err(RunError::Impossible("nothing was counted, because that mode never ran".into()));
+        }
         profile.origin = self.origin(exit_status);
         if let Some(contexts) = board.contexts.filter(|_| options.by_context && profile.other.values().any(|n| *n > 0))
         {
@@ -164,32 +167,10 @@ impl<'a> Job<'a> {
             self.choice.add_metrics_to(&mut profile);
         }
         if let Some(samples) = first.samples {
-            profile.origin.warnings.extend(self.doubt_of(&samples));
+            profile.origin.warnings.extend(samples.warnings(board, options.sampling.is_some_and(|it| it.power)));
             power::add_samples(&mut profile, board, samples.kept, samples.dropped, samples.simulated);
         }
         Ok(Counted { profile, failure, region: first.region, recorded: first.recorded })
-    }
-
-    /// What was asked of the sampler and did not come.
-    fn doubt_of(&self, Samples { kept, dropped, .. }: &Samples) -> Vec<String> {
-        let readings = kept.iter().filter(|sample| sample.reading.is_some()).count();
-        let sensor = match (self.board.sensor, readings, kept.len() - readings) {
-            _ if !self.options.sampling.is_some_and(|sampling| sampling.power) => None,
-            (None, ..) => Some("the design has no [sensor], so the samples are of the PC alone".into()),
-            (Some(sensor), 0, 1..) => Some(format!(
-                "no INA226 answers at {:#x}, so the samples are of the PC alone; check its wires and its address",
-                sensor.address
-            )),
-            (_, ..power::FEWEST_READINGS, _) => {
-                Some(format!("{readings} readings are too few for energy; run for longer"))
-            }
-            (_, _, failed) => {
-                (failed > 0).then(|| format!("the sensor failed to answer {failed} times; check its wires"))
-            }
-        };
-        let dropped =
-            (*dropped > 0).then(|| format!("{dropped} samples were dropped; raise --sample or sampler.words"));
-        sensor.into_iter().chain(dropped).collect()
     }
 
     /// One more run, for the pool alone. Gives `None` if it was interrupted.

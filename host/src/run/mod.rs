@@ -10,6 +10,7 @@ mod pass;
 mod recording;
 mod region;
 mod rotation;
+mod samples;
 mod scrub;
 mod sorting;
 mod tally;

@@ -1,9 +1,10 @@
 //! One pass: set up, run, wait, read out.
 
 use super::recording::{MOST_RECORDS, Recorded, Recording};
+use super::samples::Samples;
 use super::{Progress, scrub};
 use crate::device::{
-    CallReading, CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, Sample, Sampling,
+    CallReading, CoreStatus, Counters, Device, DeviceError, ReadOut, Record, Region, RegionStatus, Sampling,
     ScopeCounts, SocStatus, Tape, Triggers,
 };
 use crate::plan::{Pass, Plan, Setup};
@@ -14,9 +15,6 @@ use tokio_util::sync::CancellationToken;
 
 /// Polls start fast, for short programs, and slow down to this.
 const SLOWEST_POLL: Duration = Duration::from_millis(20);
-
-/// A run keeps no more samples than this. Later ones are dropped.
-const MOST_SAMPLES: usize = 500_000;
 
 /// What a pass does beside its plan.
 #[derive(Clone, Copy)]
@@ -44,17 +42,6 @@ pub(super) struct Outcome {
     pub recorded: Option<Recorded>,
     pub tree: Option<CallReading>,
     pub samples: Option<Samples>,
-}
-
-/// What the sampler gave.
-#[derive(Default)]
-pub(super) struct Samples {
-    pub kept: Vec<Sample>,
-    pub dropped: u64,
-    /// The board is a simulator.
-    pub simulated: bool,
-    /// The words that have been read.
-    taken: u32,
 }
 
 impl Outcome {
@@ -93,7 +80,7 @@ impl Runner<'_> {
         if let Some(sampling) = task.sampling {
             self.device.sample(sampling).await?;
             let simulated = self.device.description().soc.is_some() && self.device.is_simulated().await?;
-            samples = Some(Samples { simulated, ..Samples::default() });
+            samples = Some(Samples::new(simulated));
         }
         if self.cancel.is_cancelled() {
             return Ok(None);
@@ -107,9 +94,7 @@ impl Runner<'_> {
 
         let mut records = self.wait(console, tape.as_mut(), samples.as_mut()).await?;
         if let Some(samples) = &mut samples {
-            samples.dropped =
-                self.device.dropped_samples().await? + samples.kept.len().saturating_sub(MOST_SAMPLES) as u64;
-            samples.kept.truncate(MOST_SAMPLES);
+            samples.dropped += self.device.dropped_samples().await?;
         }
         let mut recorded = None;
         if let Some(tape) = tape {
@@ -169,10 +154,10 @@ impl Runner<'_> {
                 records.extend(self.device.records(tape).await?);
             }
             let mut is_busy = records.len() > before;
-            if let Some(samples) = samples.as_mut().filter(|it| over || it.kept.len() < MOST_SAMPLES) {
+            if let Some(samples) = &mut samples {
                 let more = self.device.samples(&mut samples.taken).await?;
                 is_busy |= more.len() > 1;
-                samples.kept.extend(more);
+                samples.extend(more);
             }
             if over {
                 break;

@@ -2,14 +2,14 @@
 
 use super::file::Software;
 use crate::files::{self, MIB};
-use crate::flow::{self, FlowError, Tool};
+use crate::flow::{self, FlowError};
 use crate::program::LARGEST_FILE;
 use statsmod_spec::Design;
 use std::path::Path;
 use std::process::Stdio;
 
 impl Software {
-    /// Gives the ELF file. Paths start from `folder`.
+    /// Gives the ELF file. It is made every time, as only the compiler knows all that goes into it. Paths start from `folder`.
     pub async fn build(&self, folder: &Path, design: &Design, flags: &[String]) -> Result<Vec<u8>, FlowError> {
         let Some(elf) = &self.elf else { return self.compile(folder, design, flags).await };
         if let Some(script) = &self.command {
@@ -30,22 +30,7 @@ impl Software {
             sources.push((name, files::read_text(&folder.join(path), 32 * MIB)?));
         }
         let sources: Vec<(&str, &str)> = sources.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
-        let build = flow::build_firmware(design, &sources, flags);
-        // Files that a flag brings in are not in the hash.
-        if flags.iter().any(|flag| {
-            !["-O", "-D", "-U", "-m", "-f", "-g", "-std", "-Wl,--defsym"].iter().any(|it| flag.starts_with(it))
-        }) {
-            return build.await;
-        }
-        let board = design.description();
-        let compilers = [Tool::RISCV_GCC.version().await.ok(), Tool::SPARC_GCC.version().await.ok()];
-        let recipe = format!(
-            "{} {compilers:?} {flags:?} {:?} {:?}",
-            env!("CARGO_PKG_VERSION"),
-            board.cpu.map(|cpu| cpu.isa),
-            board.events
-        );
-        Ok(files::read(&flow::cached("program", &recipe, &sources, build).await?, LARGEST_FILE)?)
+        flow::build_firmware(design, &sources, flags).await
     }
 }
 

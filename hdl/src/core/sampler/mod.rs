@@ -89,6 +89,7 @@ pub(super) struct Sampler {
     middle_scope: Pipe,
     witness_pc: Pipe,
     witness_scope: Pipe,
+    witness_counted: PipeBit,
     /// Three more follow the real ones, and have no bits.
     count: Vec<Pipe>,
     position: Pipe<5>,
@@ -122,6 +123,7 @@ impl Sampler {
             middle_pc: Pipe::new(pc),
             middle_scope: Pipe::new(scope),
             witness_pc: Pipe::new(pc).only_if(sensor.is_some()),
+            witness_counted: PipeBit::default().only_if(sensor.is_some()),
             witness_scope: Pipe::new(scope).only_if(sensor.is_some()),
             count: many(events + 3, |at| Pipe::new(window_bits).only_if(at < events)),
             cursor: Reg::new(index_bits(size.words)),
@@ -152,7 +154,8 @@ impl Logic for Sampler {
             self.ring.write_data.next = self.at.val()
                 | (self.middle_scope.val() & 3) << sample_flags::MODE
                 | (self.measures.val() && self.meter.has_reading.val()).to_bits() << sample_flags::READING
-                | (self.middle_scope.val() == self.witness_scope.val()).to_bits() << sample_flags::SAME_SCOPE;
+                | (self.middle_scope.val() == self.witness_scope.val()).to_bits() << sample_flags::SAME_SCOPE
+                | self.witness_counted.val().to_bits() << sample_flags::COUNTED;
         } else if self.position.val() == 1 {
             self.ring.write_data.next =
                 self.middle_scope.val() >> 2 << 32 | self.middle_pc.val() << self.dropped_bits.val();
@@ -199,6 +202,7 @@ impl Logic for Sampler {
                     self.count[i].next = self.count[i].val() + self.events.val().get_bit(i);
                 }
                 if self.converting.val() == self.witness_at.val() {
+                    self.witness_counted.next = self.counted.val();
                     self.witness_pc.next = self.pc.val();
                     self.witness_scope.next = self.scope_delay.late.val() >> 1;
                 }
