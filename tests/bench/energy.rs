@@ -50,5 +50,5 @@ pub fn run() -> bool {
     desk.compile("phases.c", &fixture("phases.c"));
     // No sensor can meet the target there, and it is shown for its coverage.
     measure(&desk, "twins.elf", "metered.toml", 20);
-    measure(&desk, "program.elf", "metered.toml", 200) & measure(&desk, "linpack.elf", "sim.toml", 10)
+    measure(&desk, "program.elf", "metered.toml", 200) & measure(&desk, "linpack.elf", "sim.toml", 12)
 }

@@ -20,8 +20,8 @@ fn cycles(profile: &Profile) -> BTreeMap<String, f64> {
     shares(profile.rows.iter().map(|row| (row.name.clone(), row.counts["cycles"])))
 }
 
-/// The shares that a profiler in software reports, and the cycles of `main` under it.
-fn in_software(desk: &Desk, flag: String) -> (BTreeMap<String, f64>, u64) {
+/// The shares that a profiler in software reports, and the exact profile of `main` under it.
+fn in_software(desk: &Desk, flag: String) -> (BTreeMap<String, f64>, Profile) {
     let more =
         ["-DREPEATS=1", "-Wl,--wrap=main", "-finstrument-functions-exclude-file-list=console.h"].map(String::from);
     let (flags, rival) = ([&[flag, format!("-DORDER={ORDER}")][..], &more].concat(), fixture("rival.c"));
@@ -36,7 +36,7 @@ fn in_software(desk: &Desk, flag: String) -> (BTreeMap<String, f64>, u64) {
                 weight.parse().unwrap(),
             )
         });
-    (shares(weights), desk.profile("rival.elf --from main --until rival_done").total["cycles"])
+    (shares(weights), desk.profile("rival.elf --from main --until rival_done"))
 }
 
 pub fn run() -> bool {
@@ -44,9 +44,12 @@ pub fn run() -> bool {
     desk.linpack(ORDER);
     let span = "linpack.elf --from main --until _exit";
     let exact = desk.profile(span);
-    let truth = cycles(&exact);
-    println!("Linpack, {} cycles in {} functions", exact.total["cycles"], truth.len());
-    let show = |what: String, (found, took): (BTreeMap<String, f64>, u64)| {
+    // Linking a profiler in moves the program in the cache, which is not the fault of its interrupts.
+    let (_, never_interrupted) = in_software(&desk, "-DPERIOD=4000000000".into());
+    println!("Linpack, {} cycles in {} functions", exact.total["cycles"], cycles(&exact).len());
+    println!("With a timer's handler linked in and never run, {} cycles", never_interrupted.total["cycles"]);
+    let show = |what: String, exact: &Profile, (found, under_it): (BTreeMap<String, f64>, Profile)| {
+        let (truth, took) = (cycles(exact), under_it.total["cycles"]);
         let share = |name: &String| found.get(name).copied().unwrap_or(0.0);
         let misplaced: f64 = truth.iter().map(|(name, right)| (right - share(name)).max(0.0)).sum();
         let large = truth.iter().filter(|(_, right)| **right >= 0.01);
@@ -63,9 +66,13 @@ pub fn run() -> bool {
     for period in [50_000, 5000, 500] {
         let sampled = desk.profile(&format!("{span} --sample {period}"));
         let found = shares(sampled.rows.iter().map(|row| (row.name.clone(), row.energy.samples.unwrap())));
-        show(format!("The hardware's sampler, every {period}"), (found, sampled.total["cycles"]));
-        show(format!("A timer interrupt, every {period}"), in_software(&desk, format!("-DPERIOD={period}")));
+        show(format!("The hardware's sampler, every {period}"), &exact, (found, sampled));
+        show(
+            format!("A timer interrupt, every {period}"),
+            &never_interrupted,
+            in_software(&desk, format!("-DPERIOD={period}")),
+        );
     }
-    show("-finstrument-functions".into(), in_software(&desk, "-finstrument-functions".into()));
+    show("-finstrument-functions".into(), &exact, in_software(&desk, "-finstrument-functions".into()));
     true
 }

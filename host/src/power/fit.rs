@@ -8,6 +8,8 @@ use statsmod_spec::Description;
 
 /// The readings are cut into this many runs of neighbours, and each is held out in turn.
 const FOLDS: usize = 5;
+/// Before any reading, the standard deviation of an event's weight, as a share of the mean power.
+const USUAL_WEIGHT: f64 = 0.35;
 
 #[derive(Clone)]
 pub(super) struct Model<'a> {
@@ -40,8 +42,7 @@ impl<'a> Model<'a> {
         blank.fitted_to(readings)
     }
 
-    /// Before the readings, an event in every clock is as likely to add the mean power as nothing.
-    /// That settles the weights of events that always come together, and leaves them uncertain.
+    /// The prior settles the weights of events that always come together, and leaves them uncertain.
     fn fitted_to(self, readings: &[&Reading]) -> Self {
         let (count, size) = (readings.len() as f64, self.events.len());
         let mean_watts = readings.iter().map(|it| watts(it)).sum::<f64>() / count;
@@ -53,7 +54,8 @@ impl<'a> Model<'a> {
             moments.axpy(power, &rates, 1.0);
             squares += power * power;
         }
-        let (prior, mut model) = (mean_watts.powi(2).max(1e-12), Self { mean_rates, mean_watts, ..self });
+        let (prior, mut model) =
+            ((USUAL_WEIGHT * mean_watts).powi(2).max(1e-12), Self { mean_rates, mean_watts, ..self });
         model.variance = squares / (count - 1.0);
         // The penalty depends on the variance, which depends on the weights. A few rounds settle both.
         for _ in 0..4 {
