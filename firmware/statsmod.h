@@ -142,6 +142,7 @@
 #define STATSMOD_SAMPLE_FLAGS_MODE 0x30 /* The two bits of the mode. */
 #define STATSMOD_SAMPLE_FLAGS_READING 0x32 /* The sensor gave a reading. */
 #define STATSMOD_SAMPLE_FLAGS_SAME_SCOPE 0x33 /* The witness was in the same context and mode. */
+#define STATSMOD_SAMPLE_FLAGS_COUNTED 0x34 /* The witness's clock was counted. */
 #define STATSMOD_SAMPLE_FLAGS_VERSION 0x1 /* Not a bit: the version of the format. */
 
 /* Call registers. Offsets from CALLS, in a design with `[calls]`. Read NODE and ENTRIES only while the core is stopped. */
