@@ -1,7 +1,7 @@
 //! Energy for each row, from samples of power and the exact counts.
 //!
 //! A reading is the mean over a whole conversion, which may hold thousands of calls. So the readings
-//! are not simply shared out by PC. A [`fit`] of power to events gives each row a power from its own
+//! are not simply shared out by PC. A fit of power to events gives each row a power from its own
 //! exact counts. The row's samples then correct that for what no event explains, as far as their
 //! conversions were spent in the row. `docs/power.md` gives the formulas.
 
