@@ -48,7 +48,7 @@ pub fn run() -> bool {
     std::fs::copy(repository("bitstreams/sim.toml"), desk.path("sim.toml")).unwrap();
     desk.program("twins", &fixture("twins.c"));
     desk.compile("phases.c", &fixture("phases.c"));
-    // No sensor can meet the target there, and it is shown for its coverage.
+    // Neither the readings nor the events tell these two apart, so they are shown for their coverage alone.
     measure(&desk, "twins.elf", "metered.toml", 20);
     measure(&desk, "program.elf", "metered.toml", 200) & measure(&desk, "linpack.elf", "sim.toml", 12)
 }

@@ -52,7 +52,9 @@ fn every_board_has_room_for_the_demo_and_a_top_that_passes_the_lint() {
 #[test]
 fn every_port_of_an_ecp5_board_has_its_own_pin_and_a_standard() {
     for name in &BOARDS[..2] {
-        let (desk, design) = (Desk::new(), pins::shipped(name));
+        // The ULX3S has pins for a sensor, which its shipped design leaves out.
+        let sensor = if *name == "ulx3s" { "[sensor]\n" } else { "" };
+        let (desk, design) = (Desk::new(), statsmod_spec::Design::parse(&(pins::shipped(name).text + sensor)).unwrap());
         desk.write("top.v", &statsmod_hdl::board::files(&design, design.board.as_ref().unwrap())[0].text);
         let constraints = std::fs::read_to_string(repository(&format!("constraints/{name}.lpf"))).unwrap();
         let quoted = |start: &str, mark: &str| -> Vec<Vec<String>> {

@@ -71,14 +71,16 @@ fn a_sweep_goes_on_after_an_interruption_and_repeats_only_what_has_changed() {
 
     desk.write("s.toml", desk.read("s.toml").replace("100_000", "3"));
     assert!(desk.run("sweep s.toml").status.success());
-    assert!(
-        before.lines().all(|line| kept().contains(line))
-            && kept().lines().count() == 3
-            && column(&desk, "cycles")[..2] == cycles
-    );
+    let after = kept();
+    assert!(before.lines().all(|line| after.contains(line)) && after.lines().count() == 3, "{before}\n{after}");
+    assert_eq!(column(&desk, "cycles")[..2], cycles);
     desk.write("laps.h", "#define LAPS (200 * HUNDREDS)\n");
     assert!(desk.run("sweep s.toml").status.success());
     assert_eq!(column(&desk, "cycles")[0], cycles[1], "a header has changed");
+    let files = kept().lines().count();
+    desk.write("main.c", format!("\n{PROGRAM}"));
+    assert!(desk.run("sweep s.toml").status.success());
+    assert_eq!(kept().lines().count(), files + 3, "the lines have moved");
 }
 
 #[test]

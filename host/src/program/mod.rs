@@ -1,5 +1,6 @@
 //! The program to be profiled: what to load, and which addresses belong to which function.
 
+mod digest;
 mod elf;
 mod foreign;
 mod functions;

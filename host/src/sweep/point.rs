@@ -8,7 +8,7 @@ use crate::profile::Profile;
 use crate::program::Program;
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
-use sha2::{Digest, Sha256};
+use sha2::Digest;
 use statsmod_spec::Design;
 use std::path::{Path, PathBuf};
 
@@ -44,7 +44,7 @@ impl<'a> Runner<'a> {
         let elf = sweep.program.build(&sweep.folder, &design, &sweep.flags(choices)).await?;
         let program = Program::parse("program.elf", &elf)?;
         let what = format!("{hardware} {:?} {:?}", sweep.device, sweep.recipe());
-        let key = hex::encode(&Sha256::new_with_prefix(Sha256::digest(&elf)).chain_update(what).finalize()[..12]);
+        let key = hex::encode(&program.digest().chain_update(what).finalize()[..12]);
         let path = self.folder.join(format!("{key}.json"));
         let profile = match Profile::read(&path) {
             Ok(kept) => kept,
