@@ -4,6 +4,7 @@ use crate::core::I2cPins;
 use crate::cpu::CpuWrapper;
 use crate::ethernet::Pins;
 use crate::primitives::*;
+use crate::profiler::fast_clock;
 use crate::station::Station;
 use crate::tap::AnyTap;
 use crate::tap::terms::Probe;
@@ -17,6 +18,7 @@ pub(crate) struct Attach {
     /// The system's reset.
     held: InputBit,
     probe: Vec<Input>,
+    fast_clk: InputBit,
     uart_rx: InputBit,
     uart_tx: OutputBit,
     console_rx: InputBit,
@@ -38,6 +40,7 @@ impl Attach {
             uart_rx: InputBit::default().only_if(design.uart.is_some()),
             uart_tx: OutputBit::default().only_if(design.uart.is_some()),
             console_rx: InputBit::default().only_if(design.console.is_some()),
+            fast_clk: fast_clock(&design.description()),
             eth: Pins::of(design),
             i2c: I2cPins::of(design.sensor),
             tap: AnyTap::for_station(design, cpu, wiring),
@@ -46,7 +49,7 @@ impl Attach {
         };
         let pins: Vec<_> = emit::ports(&block)
             .into_iter()
-            .filter(|port| ["uart_", "eth_", "i2c_"].iter().any(|kind| port.name.starts_with(kind)))
+            .filter(|port| ["uart_", "eth_", "i2c_", "fast_"].iter().any(|kind| port.name.starts_with(kind)))
             .collect();
         (block, CpuWrapper::around_system(wiring, Self::MODULE, &probes, &pins).of_custom(cpu, &probes))
     }
@@ -59,7 +62,10 @@ impl Logic for Attach {
         for i in 0..self.tap.probe.len() {
             self.tap.probe[i].next = self.probe[i].val();
         }
-        Bundles::link(&mut self.station.tick, &mut self.tap.tick);
+        for i in 0..self.tap.tick.len() {
+            Bundles::link(&mut self.station.tick[i], &mut self.tap.tick[i]);
+        }
+        self.station.fast_clk.next = self.fast_clk.val();
         self.station.retired.next = self.tap.retired.val();
         self.station.word.next = self.tap.word.val();
         self.station.uart_rx.next = self.uart_rx.val();

@@ -28,6 +28,7 @@ mod map;
 pub mod parts;
 pub mod player;
 mod primitives;
+mod profiler;
 mod soc;
 mod station;
 mod tap;
@@ -41,7 +42,7 @@ pub use cpu::{CpuWrapper, Reach};
 use core::Gating;
 use emit::Library;
 use statsmod_spec::design::{CpuKind, Ethernet, SlaveBus, Wiring};
-use statsmod_spec::registers::{FORMAT_VERSION, MOST_CORES};
+use statsmod_spec::registers::FORMAT_VERSION;
 use statsmod_spec::{Description, Design};
 
 /// Where the hardware will run.
@@ -92,7 +93,7 @@ pub fn generate_wired(design: &Design, wiring: &Wiring, target: Target) -> Hardw
         File { name: format!("{top}.v"), text: library.file(&[heading(&description), about].concat()) }
     };
     let gating = if target == Target::Simulator && design.soc.is_some() { Gating::CallTree } else { Gating::None };
-    let mut files = vec![file("statsmod", &core::Core::new(&description, gating), about_core(&description))];
+    let mut files = vec![file("statsmod", &*profiler::Profiler::block(&description, gating), about_core(&description))];
     let (mut top, mut wrapper) = ("statsmod", None);
     let uart = design.uart.map(|uart| format!("The UART runs at {} baud from {} Hz.", uart.baud, design.clock_hz));
     let jtag = design.jtag.map(|_| match link::Link::scan_register(design, target) {
@@ -158,9 +159,15 @@ pub fn generate_split(design: &Design, wiring: &Wiring) -> Hardware {
     let (cpu, size) = design.cpu.as_ref().zip(design.soc).expect("the design has a SoC");
     let (processor, wrapper) = cpu::build(design, cpu, wiring);
     let (top, soc) = ("statsmod_soc", soc::Soc::new(design, size, processor, Target::Simulator, true));
-    let description = Description { cores: MOST_CORES, ..design.description() };
+    let description = Description { cores: design.description().most_cores(), ..design.description() };
     let files = apart(Library::default(), &description, &[(top, &soc)]);
     Hardware { files, top, cpu: Some(wrapper) }
+}
+
+/// The name and the width of each signal that a core of `design` takes from one retire port.
+pub fn tick_fields(design: &Description) -> Vec<(String, usize)> {
+    let one = Description { harts: 1, retire_ports: 1, ..design.clone() };
+    emit::ports(&tick::Inputs::new(&one)).into_iter().map(|port| (port.name, port.width)).collect()
 }
 
 /// The module that holds one core by itself. Its file has its name.
@@ -243,6 +250,15 @@ fn about_core(design: &Description) -> Vec<String> {
         "moves_stack   A new stack pointer is worked out, and data_address is that. Tie it to 0 if unused.",
     ];
     lines.extend(design.data.iter().flat_map(|_| for_data.map(String::from)));
+    lines.extend(design.wide.then(|| "*_high      Bits 63:32 of pc, and of any data_address.".into()));
+    let (harts, ports) = (design.harts, design.retire_ports);
+    let for_several = [
+        (harts * ports > 1, format!("tick_N_*    The CPU's signals above, for retire port N % {ports} of hart N / {ports}.")),
+        (harts > 1, "bus_address Its bits from 24 up choose the hart.".into()),
+        (ports > 1, "            Port 0 is the oldest instruction, and owns the clock. Another is valid only as one retires there.".into()),
+        (ports > 1, format!("fast_clk    At least {ports} times as fast as clk, with a rising edge at each of that one's.")),
+    ];
+    lines.extend(for_several.into_iter().filter_map(|(is_there, line)| is_there.then_some(line)));
     lines.push(String::new());
     lines
         .extend(design.events.iter().enumerate().map(|(bit, name)| format!("{:<11} {name}", format!("events[{bit}]"))));

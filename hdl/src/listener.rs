@@ -1,15 +1,16 @@
 //! The core as a model of its own, which a simulator feeds with the ticks of another.
 
-use crate::core::{Awake, Clocks, Core, Gating, I2cPins, RegisterPort};
+use crate::core::{Awake, Clocks, Gating, I2cPins, RegisterPort};
 use crate::link::RegisterMaster;
 use crate::primitives::*;
+use crate::profiler::Profiler;
 use crate::tick::Tick;
 use statsmod_spec::Description;
 
 /// What a model that has no core shows of it. Bits 27:24 of the address choose one of several.
 #[derive(Nets, Default)]
 pub(crate) struct Remote {
-    pub tick: Bundle<OUTPUT, Tick>,
+    pub tick: Vec<Bundle<OUTPUT, Tick>>,
     pub bus: RegisterMaster<28>,
     /// The first core's. It matters only in a clock that has `asks`.
     pub armed: InputBit,
@@ -34,6 +35,14 @@ struct Held {
     write_data: Pipe<32>,
 }
 
+impl Held {
+    fn new(design: &Description) -> Self {
+        let late = RegisterMaster { address: Output::default().widened(design.hart_bits()), ..Default::default() };
+        let address = Pipe::default().widened(design.hart_bits());
+        Self { early: RegisterPort::of_harts(design), late, address, ..Self::default() }
+    }
+}
+
 impl Logic for Held {
     #[hdl_gen]
     fn update(&mut self) {
@@ -54,7 +63,7 @@ impl Logic for Held {
 /// outputs after their edge, and then makes the same edge. Verilator would work out logic behind a bare input twice a clock.
 #[derive(LogicBlock, Default)]
 pub(crate) struct Listener {
-    tick: Bundle<INPUT, Tick>,
+    tick: Vec<Bundle<INPUT, Tick>>,
     bus: RegisterPort,
     /// It must have every edge of `clk` from an access's start to its end.
     held_clk: InputBit,
@@ -64,9 +73,9 @@ pub(crate) struct Listener {
     armed: OutputBit,
     i2c: Optional<I2cPins>,
 
-    tick1: Bundle<PIPE, Tick>,
+    tick1: Vec<Bundle<PIPE, Tick>>,
     held: Held,
-    profiler: Core,
+    profiler: Optional<Profiler>,
 }
 
 impl Listener {
@@ -78,8 +87,10 @@ impl Listener {
             clocks: Bundle::flat(Clocks::default()),
             awake: Bundle::flat(Awake::default()),
             i2c: I2cPins::of(design.sensor),
-            tick1: Tick::whole(design).prefixed(),
-            profiler: Core::new(design, Gating::All),
+            bus: RegisterPort::of_harts(design),
+            tick1: Tick::whole(design),
+            held: Held::new(design),
+            profiler: Profiler::of(design, Gating::All),
             ..Self::default()
         }
     }
@@ -88,8 +99,10 @@ impl Listener {
 impl Logic for Listener {
     #[hdl_gen]
     fn update(&mut self) {
-        Bundles::link(&mut self.tick1, &mut self.tick);
-        Bundles::link(&mut self.profiler.tick, &mut self.tick1);
+        for i in 0..self.tick.len() {
+            Bundles::link(&mut self.tick1[i], &mut self.tick[i]);
+            Bundles::link(&mut self.profiler.tick[i], &mut self.tick1[i]);
+        }
         Bundles::join(&mut self.bus, &mut self.held.early);
         Bundles::join(&mut self.held.late, &mut self.profiler.bus);
         Bundles::link(&mut self.profiler.clocks, &mut self.clocks);

@@ -77,6 +77,7 @@ pub(crate) struct DeviceMap {
     /// RAM lies over the peripherals' usual page.
     is_hidden: FixedBit,
     /// Each holds the device's address, or nothing.
+    page: Vec<Fixed>,
     console: Vec<Fixed>,
     uart: Vec<Fixed>,
     timer: Vec<Fixed>,
@@ -91,6 +92,7 @@ impl DeviceMap {
         let (devices, at) = (design.devices, |address: Option<u32>| address.into_iter().map(Fixed::of).collect());
         Self {
             is_hidden: FixedBit::of(design.is_ram(Address(memory_map::CONSOLE.into()))),
+            page: at(devices.peripherals),
             console: at(devices.console),
             uart: at(devices.uart16550),
             timer: at(devices.timer),
@@ -123,6 +125,14 @@ impl Logic for DeviceMap {
             self.for_clint.next = self.address.val() >> 16 == self.clint[i].val() >> 16;
         }
         self.is_added.next = self.for_uart.val() || self.for_clint.val();
+        for i in 0..self.page.len() {
+            if self.address.val() >> 8 == (self.page[i].val() | memory_map::CONSOLE & 0xfff) >> 8
+                || self.address.val() >> 10 == (self.page[i].val() | memory_map::POOL & 0xfff) >> 10
+            {
+                self.is_added.next = true;
+                self.place.next = self.address.val() & 0xfff | memory_map::CONSOLE >> 12 << 12;
+            }
+        }
         for i in 0..self.console.len() {
             if self.address.val() == self.console[i].val() {
                 self.is_added.next = true;

@@ -3,11 +3,12 @@
 
 use crate::Target;
 use crate::bus::{Apb, Axi, Shared, Slave, Wishbone};
-use crate::core::{Core, Gating, I2cPins};
+use crate::core::{Gating, I2cPins};
 use crate::ethernet::Pins;
 use crate::link::{Link, PassThrough, WindowPort};
 use crate::loader::{Loader, LoaderPort};
 use crate::primitives::*;
+use crate::profiler::{Profiler, fast_clock};
 use crate::tick::Tick;
 use crate::witness::Witness;
 use statsmod_spec::Design;
@@ -18,8 +19,10 @@ use statsmod_spec::registers::unit;
 /// A port that the design does not ask for is left out.
 #[derive(LogicBlock, Default)]
 pub(crate) struct Station {
-    pub tick: Bundle<INPUT, Tick>,
-    /// The instruction at `pc` retires, and this is its word.
+    pub tick: Vec<Bundle<INPUT, Tick>>,
+    /// It has an edge with each of `clk`, and in all one for each retire port.
+    pub fast_clk: InputBit,
+    /// The instruction at the first `pc` retires, and this is its word.
     pub retired: InputBit,
     pub word: Input<32>,
     pub uart_rx: InputBit,
@@ -34,13 +37,15 @@ pub(crate) struct Station {
     pub window: Optional<WindowPort>,
     pub load: Optional<LoaderPort>,
 
-    profiler: Core,
+    profiler: Optional<Profiler>,
     link: Optional<Link>,
     console: Optional<PassThrough>,
     witness: Optional<Witness>,
     loader: Optional<Loader>,
     slave: Optional<Slave>,
     shared: Shared,
+    /// The address bits below those that choose the cores.
+    core_span: Fixed,
     for_core: WireBit,
     answered: RegBit,
 }
@@ -52,7 +57,9 @@ impl Station {
             window: Optional::new(design.has_window().then(WindowPort::default)),
             load: Optional::new(description.loader.is_some().then(LoaderPort::default)),
             loader: Optional::new(description.loader.as_ref().map(|loader| Loader::new(loader.boot))),
-            tick: Tick::of(&description),
+            tick: Tick::all(&description),
+            fast_clk: fast_clock(&description),
+            core_span: Fixed::of(24 + description.hart_bits()),
             retired: InputBit::default().only_if(description.words),
             word: Input::default().only_if(description.words),
             witness: Witness::of(&description),
@@ -64,7 +71,7 @@ impl Station {
             apb: Optional::new((bus == Some(SlaveBus::Apb)).then(Apb::default)),
             wb: Optional::new((bus == Some(SlaveBus::Wishbone)).then(Wishbone::default)),
             axi: Optional::new((bus == Some(SlaveBus::Axi4Lite)).then(Axi::default)),
-            profiler: Core::new(&description, Gating::None),
+            profiler: Profiler::of(&description, Gating::None),
             link: Optional::new(design.has_link().then(|| Link::new(design, target, false))),
             console: Optional::new(design.console.map(|console| PassThrough::new(console, design.clock_hz))),
             slave: Optional::new(bus.map(Slave::new)),
@@ -76,8 +83,11 @@ impl Station {
 impl Logic for Station {
     #[hdl_gen]
     fn update(&mut self) {
-        Bundles::link(&mut self.profiler.tick, &mut self.tick);
-        self.profiler.tick.mark.next = self.tick.mark.val() | self.slave.mark.val();
+        for i in 0..self.tick.len() {
+            Bundles::link(&mut self.profiler.tick[i], &mut self.tick[i]);
+        }
+        self.profiler.tick[0].mark.next = self.tick[0].mark.val() | self.slave.mark.val();
+        self.profiler.clocks.fast_clk.next = self.fast_clk.val();
         self.link.uart_rx.next = self.uart_rx.val();
         self.uart_tx.next = self.link.uart_tx.val();
         Bundles::join(&mut self.eth, &mut self.link.eth);
@@ -89,11 +99,12 @@ impl Logic for Station {
         Bundles::join(&mut self.load, &mut self.loader.port);
 
         Bundles::join(&mut self.profiler.bus, &mut self.shared.core);
+        self.profiler.bus.address.low = self.link.bus.address.val() >> 24 << 24 | self.shared.core.address.val();
         Bundles::join(&mut self.shared.cpu, &mut self.slave.bus);
         self.shared.host.write.next = self.link.bus.write.val();
         self.shared.host.address.low = self.link.bus.address.val();
         self.shared.host.write_data.next = self.link.bus.write_data.val();
-        self.for_core.next = self.link.bus.address.val() >> 24 == unit::CORE >> 24;
+        self.for_core.next = (self.link.bus.address.val() ^ unit::CORE) >> self.core_span.val() == 0;
         self.shared.host.start.next = self.link.bus.start.val() && self.for_core.val();
         self.answered.next = self.link.bus.start.val() && !self.for_core.val() && !self.loader.is_for_the_bus.val();
         self.link.bus.done.next = self.answered.val() || self.shared.host.done.val() || self.loader.done.val();
@@ -104,8 +115,8 @@ impl Logic for Station {
         self.console.line.next = self.console_rx.val();
         self.console.start.next = self.link.bus.start.val();
         self.console.address.next = self.link.bus.address.val();
-        self.witness.retired.next = self.tick.valid.val() && self.retired.val();
-        self.witness.pc.next = self.tick.pc.val();
+        self.witness.retired.next = self.tick[0].valid.val() && self.retired.val() && !self.tick[0].pc_high.val().any();
+        self.witness.pc.next = self.tick[0].pc.val();
         self.witness.word.next = self.word.val();
         self.witness.address.next = self.link.bus.address.val();
         if self.for_core.val() {

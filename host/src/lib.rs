@@ -38,6 +38,8 @@ pub mod structure;
 
 mod atlas;
 
+pub mod windows;
+
 pub mod pass;
 
 mod rtos;

@@ -2,6 +2,7 @@
 
 use crate::profile::ContextMode;
 use crate::request::Mode;
+use crate::windows::Windows;
 use statsmod_spec::{Address, Cycles, EventId};
 use std::num::NonZeroU32;
 use std::ops::Range;
@@ -16,6 +17,10 @@ pub struct Pass {
     pub reads_console: bool,
     /// When the count starts and stops.
     pub triggers: Triggers,
+    /// It starts with another hart's.
+    pub follows: bool,
+    /// On a core with 64-bit addresses, they hold all that the rest names.
+    pub windows: Windows,
     /// Only this is counted.
     pub region: Option<Region>,
     /// With [`Bounds::Inside`], where the compiler's copies of that function start. Their calls are runs too.
@@ -228,10 +233,10 @@ pub struct ModeSettings {
 
 impl ContextMode {
     /// The addresses at which the pool sees these clocks, once they are set apart.
-    pub(crate) fn pool_range(self, pc_align: u64) -> Range<Address> {
+    pub(crate) fn pool_range(self, pc_align: u64, windows: Windows) -> Range<Address> {
         let key = u64::from(self.context.unwrap_or(u32::MAX)) << 2 | self.mode as u64;
-        let start = key * pc_align % Address::END.0;
-        Address(start)..Address(start + pc_align)
+        let start = windows.place((key * pc_align) as u32);
+        start..Address(start.0.saturating_add(pc_align))
     }
 }
 

@@ -16,6 +16,25 @@ pub enum Isa {
     Rv32,
     /// 32-bit big-endian SPARC V8.
     Sparc,
+    /// 64-bit little-endian RISC-V.
+    Rv64,
+}
+
+impl Isa {
+    /// Whether it is RV32 or RV64.
+    pub fn is_riscv(self) -> bool {
+        self != Self::Sparc
+    }
+
+    /// The width of an address.
+    pub fn address_bits(self) -> usize {
+        if self == Self::Rv64 { 64 } else { 32 }
+    }
+
+    /// One past its last address.
+    pub fn end(self) -> Address {
+        Address::end(self.address_bits())
+    }
 }
 
 impl std::fmt::Display for Isa {
@@ -23,6 +42,7 @@ impl std::fmt::Display for Isa {
         f.write_str(match self {
             Self::Rv32 => "32-bit RISC-V",
             Self::Sparc => "SPARC V8",
+            Self::Rv64 => "64-bit RISC-V",
         })
     }
 }
@@ -80,6 +100,15 @@ pub struct Description {
     pub counter_bits: usize,
     /// Every PC is a multiple of this.
     pub pc_align: u64,
+    /// Addresses have 64 bits, and the core sees those in its [windows](crate::registers::WINDOWS).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wide: bool,
+    /// How many harts there are. Each has a core of its own.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub harts: usize,
+    /// How many instructions a hart can retire in one clock.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub retire_ports: usize,
     /// The width of a context, or 0 if the core sees none.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub context_bits: usize,
@@ -98,7 +127,7 @@ pub struct Description {
     /// How many groups of events can take turns on the lanes.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub groups: usize,
-    /// How many such cores listen to the same CPU. Each can count another pass of one run.
+    /// How many such cores listen to the same hart. Each can count another pass of one run.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub cores: usize,
     /// The ring for the pool's snapshots, if there is one.
@@ -152,6 +181,9 @@ pub struct Description {
     /// The reference SoC, if the link can load and start programs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub soc: Option<System>,
+    /// It can start each hart at an address of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own_entries: bool,
     /// Its regions of RAM, if it has not just the usual one. See [`Description::ram`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub memory: Vec<Memory>,
@@ -204,6 +236,26 @@ impl Description {
         self.events.iter().position(|known| known.eq_ignore_ascii_case(name)).map(EventId)
     }
 
+    /// One past the last address.
+    pub fn end(&self) -> Address {
+        if self.wide { Address::TOP } else { Address::END }
+    }
+
+    /// How many bits of a core's number choose its hart. They are the lowest.
+    pub fn hart_bits(&self) -> usize {
+        self.harts.next_power_of_two().ilog2() as usize
+    }
+
+    /// The most [`Description::cores`] that one link can reach.
+    pub fn most_cores(&self) -> usize {
+        crate::registers::MOST_CORES >> self.hart_bits()
+    }
+
+    /// How many instructions all harts together can retire in one clock.
+    pub fn ticks(&self) -> usize {
+        self.harts * self.retire_ports
+    }
+
     /// The reference SoC's regions of RAM, in the order that the MEMORY unit has them.
     pub fn ram(&self) -> Vec<Range<Address>> {
         match self.soc {
@@ -227,7 +279,11 @@ impl Description {
 
     /// Where a program finds `register`, which is a peripheral of [`memory_map`]. RAM may hide its usual address.
     pub fn peripheral(&self, register: u32) -> u32 {
-        if self.is_ram(Address(register.into())) { register ^ memory_map::ALIAS } else { register }
+        match self.devices.peripherals {
+            Some(page) => page | register & 0xfff,
+            None if self.is_ram(Address(register.into())) => register ^ memory_map::ALIAS,
+            None => register,
+        }
     }
 
     /// Whether the link can load a program and start it.
@@ -289,7 +345,9 @@ impl Description {
             })
             && self.sampler.is_none_or(|ring| ring.words.is_power_of_two() && limits::RING_WORDS.contains(&ring.words))
             && self.sensor.is_none_or(|sensor| self.sampler.is_some() && sensor.is_plausible(self.clock_hz))
-            && (1..=crate::registers::MOST_CORES).contains(&self.cores)
+            && limits::HARTS.contains(&self.harts)
+            && limits::RETIRE_PORTS.contains(&self.retire_ports)
+            && (1..=self.most_cores()).contains(&self.cores)
             && limits::GROUPS.contains(&self.groups)
             && (self.groups == 1 || self.table.is_some() && self.lanes > 1)
             && self.intervals.is_none_or(|ring| {

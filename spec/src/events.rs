@@ -99,6 +99,12 @@ pub fn vexriscv_names() -> Vec<String> {
 /// Clocks in which the CPU waits for an interrupt.
 pub const SLEEP: &str = "sleep_cycles";
 
+/// An instruction retires in a clock that an older one owns.
+pub const DUAL: &str = "dual_retires";
+
+/// Clocks in which a hart waits for the bus behind another master.
+pub const CONTENTION: &str = "bus_contention";
+
 /// The events that split `cycles` with no overlap, but for any [`SLEEP`], on a tap that has all of them.
 pub const CYCLE_STACK: [&str; 6] =
     ["instructions", "icache_stalls", "dcache_stalls", "hazard_stalls", "muldiv_stalls", "flush_cycles"];

@@ -20,6 +20,7 @@ fn placed(name: &str, value: u32, design: &Description) -> u32 {
         "RAM" if !design.is_ram(Address(value.into())) => design.usual_entry().0 as u32,
         "RAM" => value,
         // Firmware may use the alias of an address that is one already.
+        "ALIAS" if design.devices.peripherals.is_some() => 0,
         "ALIAS" => design.peripheral(memory_map::CONSOLE) ^ memory_map::CONSOLE ^ value,
         _ => design.peripheral(value),
     }
@@ -46,6 +47,9 @@ fn header(events: &[String], design: Option<&Description>) -> String {
         let _ = writeln!(text, "#define STATSMOD_EVENT_{} {number}", name.to_uppercase());
     }
     let _ = writeln!(text, "#define STATSMOD_EVENTS {} /* How many there are. */\n", events.len());
+    if let Some(harts) = design.map(|design| design.harts).filter(|harts| *harts > 1) {
+        let _ = writeln!(text, "#define STATSMOD_HARTS {harts} /* It is not defined for one. */\n");
+    }
     if let Some(hz) = design.map(|design| design.clock_hz) {
         let _ = writeln!(
             text,

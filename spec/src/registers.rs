@@ -8,7 +8,7 @@
 pub const FORMAT_VERSION: u32 = 1;
 
 /// Rises when the hardware gains something that a host may use. A design's description has it, or else it is 0.
-pub const REVISION: u32 = 3;
+pub const REVISION: u32 = 4;
 
 /// How many addresses can open a region in mode INSIDE, from revision 1.
 pub const REGION_ENTRIES: usize = 8;
@@ -21,6 +21,12 @@ pub const TASK_EXITS: usize = 4;
 
 /// How many bins the histogram of a region's runs has.
 pub const HISTOGRAM_BINS: usize = 368;
+
+/// In how many windows a core with 64-bit addresses counts.
+pub const WINDOWS: usize = 4;
+
+/// Each has 2 to the power of this many bytes, and starts at a multiple of that.
+pub const WINDOW_SPAN: u32 = 30;
 
 /// How many cores one link can reach.
 pub const MOST_CORES: usize = 16;
@@ -96,7 +102,7 @@ constants! {
         MEMORY = 0x2000_0000;
         /// + a word's address, of 30 bits, on the bus of the user's own system, if the description has `loader`.
         BUS = 0x4000_0000;
-        /// The core. Bits 27:24 are its number, on a board whose description has several `cores`.
+        /// The core. Bits 27:24 are its number, on a board whose description has several `cores` or `harts`. Its hart is in the lowest of them.
         CORE = 0x8000_0000;
     }
 
@@ -160,6 +166,10 @@ constants! {
         /// Read, + word. Instructions that ran in a line: bits 31:0 are the first one's address, and bits 63:32 the last one's.
         /// Bit 0 is set if the record before is of an earlier burst.
         TRAIL_RECORDS = 0x0b_0000;
+        /// Write, + 2 x window, if the description has `wide`. Bits 31:30 are those of the window's first address, and the next word
+        /// is its bits 63:32. Every other address of the core is then a key: the last window that holds it in bits 31:30, above its own
+        /// bits 29:0, or all ones if none does. After reset the windows are the first 4 GiB, in order.
+        WINDOW = 0x0c_0000;
         /// Read, + word. The design's description: JSON, eight bytes a word, lowest byte first.
         DESCRIPTION = 0x10_0000;
         /// Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane.
@@ -198,9 +208,9 @@ constants! {
     command "Core commands" {
         /// Stop, and zero every count, ELAPSED and OVERFLOW. Ranges and bindings stay. Wait for BUSY to fall.
         CLEAR = 1;
-        /// Start to count, or to wait for FROM. Counts go on from where they stand. Ignored while clearing.
+        /// Start to count, or to wait for FROM. Counts go on from where they stand. Ignored while clearing. It reaches all harts in one clock.
         ARM = 2;
-        /// Stop counting.
+        /// Stop counting. It too reaches all harts.
         STOP = 3;
         /// Copy every pool counter to POOL_COUNT in one clock.
         SNAPSHOT = 4;
@@ -216,6 +226,8 @@ constants! {
         USE_LIMIT = 0x4;
         /// Count only in CONTEXT.
         USE_CONTEXT = 0x8;
+        /// With several harts, wait for another's FROM. That starts every hart, and whatever stops one stops all.
+        FOLLOW = 0x10;
     }
 
     /// Bits of the core's STATUS.
@@ -643,7 +655,7 @@ constants! {
         STRAY_READ = 0x7;
         /// Write. 1 releases the CPU and timer from reset, after the SoC has zeroed the CPU's counters. 0 holds them, and clears STATUS and the console.
         RUN = 0x8;
-        /// Write. The CPU's first address.
+        /// Write. The first address of every hart.
         ENTRY = 0x9;
         /// Write. Any value zeroes the RAM, if the CPU is held. Wait for WIPING to fall.
         WIPE = 0xa;
@@ -651,10 +663,12 @@ constants! {
         TOHOST = 0xb;
         /// Write. The same for its `fromhost`.
         FROMHOST = 0xc;
-        /// Read, if the description has `words`. The last instruction that retired: its word in bits 63:32 and its address in bits 31:0. It is 0 until one has.
+        /// Read, if the description has `words`. The last instruction that retired: its word in bits 63:32 and its address in bits 31:0. It is 0 until one has. It sees the first hart's first port, below 4 GiB.
         RETIRED = 0xd;
         /// Write, from revision 2. With 1, a trap that goes to address 0 ends the program as LOST, even if that is RAM.
         UNHANDLED = 0xe;
+        /// Write, + hart, after ENTRY. The first address of that hart, on a CPU with several and no `entry` port.
+        HART_ENTRY = 0x10;
         /// Read, + offset. The console's byte at that offset. Old bytes are overwritten, so read CONSOLE_COUNT afterwards.
         CONSOLE = 0x10_0000;
     }
@@ -683,6 +697,8 @@ constants! {
         READ_ASTRAY = 0x200;
         /// From revision 2. No instruction has retired since the trap at TRAP_PC.
         TRAPPING = 0x400;
+        /// The hart that was LOST, or else the one that trapped at TRAP_PC.
+        HART = 0x7_0000;
     }
 
     /// Byte offsets of the 32-bit words on the APB, Wishbone or AXI4-Lite slave, through which a CPU reaches

@@ -3,15 +3,21 @@
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// A byte address as the CPU sees it. It is wider than the bus so that a half-open range can end
-/// at 2^32.
+/// A byte address as the CPU sees it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Address(pub u64);
 
 impl Address {
-    /// One past the last address.
+    /// One past the last address of 32 bits.
     pub const END: Self = Self(1 << 32);
+    /// One past the last address of 64 bits that a program may use. A half-open range could not hold the last page.
+    pub const TOP: Self = Self(u64::MAX << 12);
+
+    /// [`Address::END`] or [`Address::TOP`].
+    pub fn end(bits: usize) -> Self {
+        if bits > 32 { Self::TOP } else { Self::END }
+    }
 }
 
 impl fmt::Display for Address {

@@ -21,6 +21,8 @@ pub(crate) struct Clocks {
     pub contexts_clk: Flag,
     pub nest_clk: Flag,
     pub tasks_clk: Flag,
+    /// This one is for a design with several retire ports, and never stops. It has at least as many edges for each of `clk`.
+    pub fast_clk: Flag,
 }
 
 /// The parts that are switched on.
@@ -48,6 +50,7 @@ impl Gating {
             contexts_clk: other(),
             nest_clk: other(),
             tasks_clk: other(),
+            fast_clk: Flag::default().only_if(false),
         };
         let awake = Awake {
             calls_awake: calls(),

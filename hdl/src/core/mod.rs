@@ -1,14 +1,15 @@
 //! The statistics core: a tick in every clock, and a register port.
 //!
 //! ```text
-//! tick -> Tasks -> Trigger -> Regions -> stage -> Crossbar -> lanes -> Totals, Table, Calls
-//!                             Contexts, DataKey   Pool, Recorder, Sampler, Trail
+//! tick -> Fold -> Tasks -> Trigger -> Regions -> stage -> Crossbar -> lanes -> Totals, Table, Calls
+//!                                     Contexts, DataKey   Pool, Recorder, Sampler, Trail
 //! ```
 
 mod calls;
 mod contexts;
 mod crossbar;
 mod data;
+mod fold;
 mod gates;
 mod identity;
 mod pairs;
@@ -35,6 +36,7 @@ pub(crate) use pool::Pool;
 pub(crate) use port::RegisterPort;
 pub(crate) use sampler::I2cPins;
 pub(crate) use table::Table;
+pub(crate) use trigger::Cue;
 
 use crate::primitives::*;
 use crate::tick::Tick;
@@ -42,6 +44,7 @@ use calls::Calls;
 use contexts::Contexts;
 use crossbar::Crossbar;
 use data::DataKey;
+use fold::Fold;
 use identity::Identity;
 use port::{Port, Window};
 use recorder::Recorder;
@@ -59,7 +62,11 @@ use trigger::Trigger;
 /// Counts events by address. It only listens: no output depends on a tick in a way that could hold up a CPU.
 #[derive(LogicBlock, Default)]
 pub(crate) struct Core {
-    pub tick: Bundle<INPUT, Tick>,
+    /// There is one.
+    pub tick: Vec<Bundle<INPUT, Tick>>,
+    /// Of this hart, and of any.
+    pub own: Bundle<OUTPUT, Cue>,
+    pub shared: Bundle<INPUT, Cue>,
     /// Clearing, or counting.
     pub busy: OutputBit,
     /// Counting, or waiting for the trigger.
@@ -71,6 +78,7 @@ pub(crate) struct Core {
 
     port: Port,
     identity: Identity,
+    fold: Optional<Fold>,
     tasks: Optional<Tasks>,
     trigger: Trigger,
     regions: Optional<Regions>,
@@ -97,6 +105,7 @@ pub(crate) struct Core {
     call_nodes: Optional<Window>,
     call_counts: Optional<Window>,
 
+    has_fold: FixedBit,
     has_tasks: FixedBit,
     has_regions: FixedBit,
     dropped_bits: Fixed,
@@ -104,7 +113,9 @@ pub(crate) struct Core {
     kept_bits: Fixed,
     retired_bit: Fixed,
     follows_calls: RegBit,
-    /// The tick, with its task as its context if tasks are watched.
+    /// The tick, with addresses of 32 bits.
+    early: Bundle<WIRE, Tick>,
+    /// That, with its task as its context if tasks are watched.
     seen: Bundle<WIRE, Tick>,
     footstep: Packed<WIRE, Footstep>,
     /// Before any mode is left out.
@@ -116,7 +127,8 @@ pub(crate) struct Core {
 impl Core {
     pub fn new(outer: &Description, gating: Gating) -> Self {
         let context_bits = outer.context_bits.max(outer.tasks.map_or(0, |tasks| tasks.number_bits()));
-        let design = &Description { context_bits, ..outer.clone() };
+        let narrow = &Description { wide: false, ..outer.clone() };
+        let design = &Description { context_bits, ..narrow.clone() };
         let (clocks, awake) = gating.ports(design);
         let table = design.table.map(|table| Table::new(design, table));
         let lead = trigger::LATENCY + if design.regions { regions::LATENCY } else { 0 };
@@ -126,7 +138,12 @@ impl Core {
         let window =
             |is_there: bool, base: u32, span: usize| Optional::new(is_there.then(|| Window::new(base, span, span)));
         Self {
-            tick: Tick::of(outer),
+            tick: vec![Tick::of(outer)],
+            own: Cue::of(design),
+            shared: Cue::of(design),
+            fold: Optional::new(outer.wide.then(|| Fold::new(outer, narrow))),
+            has_fold: FixedBit::of(outer.wide),
+            early: Tick::of(narrow).prefixed(),
             seen: Tick::of(design).prefixed(),
             tasks: Optional::new(design.tasks.map(|size| Tasks::new(outer, size, context_bits))),
             has_tasks: FixedBit::of(design.tasks.is_some()),
@@ -185,13 +202,18 @@ impl Logic for Core {
     #[hdl_gen]
     fn update(&mut self) {
         // Whose clock it is.
-        Bundles::link(&mut self.tasks.tick, &mut self.tick);
-        self.tasks.retires.next = self.tick.events.val().get_bit(self.retired_bit.val());
+        Bundles::link(&mut self.fold.early, &mut self.tick[0]);
+        Bundles::link(&mut self.early, &mut self.tick[0]);
+        if self.has_fold.val() {
+            Bundles::link(&mut self.early, &mut self.fold.late);
+        }
+        Bundles::link(&mut self.tasks.tick, &mut self.early);
+        self.tasks.retires.next = self.early.events.val().get_bit(self.retired_bit.val());
         self.tasks.clear.next = self.trigger.clear.val();
         self.tasks.armed.next = (self.trigger.status.val() & status::ARMED).any();
         self.tasks.ticking.next = self.trigger.ticking.val();
         self.tasks.started.next = self.trigger.is_past_from.val();
-        Bundles::link(&mut self.seen, &mut self.tick);
+        Bundles::link(&mut self.seen, &mut self.early);
         if self.has_tasks.val() {
             self.seen.context_id.next = self.tasks.context_id.val();
             self.seen.mode.next = self.tasks.mode.val();
@@ -200,23 +222,25 @@ impl Logic for Core {
 
         // Which clocks count.
         Bundles::link(&mut self.trigger.tick, &mut self.seen);
-        self.trigger.tick.halt.next = self.tick.halt.val() || self.regions.finished.val();
+        self.trigger.tick.halt.next = self.early.halt.val() || self.regions.finished.val();
         self.trigger.storing.next = self.recorder.storing.val() || self.sampler.busy.val();
         self.trigger.table_clearing.next =
             self.table.clearing.val() || self.follows_calls.val() && self.calls.clearing.val();
         self.armed.next = (self.trigger.status.val() & status::ARMED).any();
         self.busy.next = self.trigger.busy.val();
+        Bundles::link(&mut self.own, &mut self.trigger.own);
+        Bundles::link(&mut self.trigger.shared, &mut self.shared);
 
         self.footstep.flow.next = self.seen.flow.val();
-        self.footstep.retires.next = self.tick.events.val().get_bit(self.retired_bit.val());
-        self.footstep.pc.low = self.tick.pc.val() >> self.dropped_bits.val();
+        self.footstep.retires.next = self.early.events.val().get_bit(self.retired_bit.val());
+        self.footstep.pc.low = self.early.pc.val() >> self.dropped_bits.val();
         Bundles::link(&mut self.regions.early, &mut self.trigger.late);
         self.regions.clear.next = self.trigger.clear.val();
         self.regions.unwanted.next = self.contexts.soon_left_out.val();
         self.regions.watching.next = self.trigger.watching.val();
         self.regions.footstep.next = self.footstep.val();
         self.regions.switch.next = self.tasks.switch.val();
-        self.regions.page.next = self.tick.pc.val() >> self.dropped_bits.val() >> 16;
+        self.regions.page.next = self.early.pc.val() >> self.dropped_bits.val() >> 16;
         if self.has_regions.val() {
             Bundles::link(&mut self.in_region, &mut self.regions.late);
         } else {
@@ -328,6 +352,7 @@ impl Logic for Core {
         // The registers.
         Bundles::join(&mut self.port.bus, &mut self.bus);
         Bundles::link(&mut self.identity.access, &mut self.port.access);
+        Bundles::link(&mut self.fold.access, &mut self.port.access);
         Bundles::link(&mut self.tasks.access, &mut self.port.access);
         Bundles::link(&mut self.trigger.access, &mut self.port.access);
         Bundles::link(&mut self.regions.access, &mut self.port.access);

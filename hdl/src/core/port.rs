@@ -1,6 +1,7 @@
 //! The core's register port, and the windows through which each block sees its own registers.
 
 use crate::primitives::*;
+use statsmod_spec::Description;
 use statsmod_spec::registers::{command, core_reg};
 
 /// The register port. The master raises `start` for one clock and holds the rest until `done`,
@@ -13,6 +14,13 @@ pub(crate) struct RegisterPort {
     pub write_data: Input<32>,
     pub done: OutputBit,
     pub read_data: Output<64>,
+}
+
+impl RegisterPort {
+    /// The hart's number stands above the register's.
+    pub fn of_harts(design: &Description) -> Self {
+        Self { address: Input::default().widened(design.hart_bits()), ..Self::default() }
+    }
 }
 
 /// The master's half of a [`RegisterPort`].

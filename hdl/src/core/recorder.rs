@@ -58,6 +58,11 @@ pub(super) struct Recorder {
     word: Pipe,
     stores: RegBit,
     answer: Reg<48>,
+    /// The harts' clocks are numbered alike, whenever each is first counted.
+    has_peers: FixedBit,
+    /// An interval's last clock has begun, and its last tick has not come.
+    is_due: RegBit,
+    ends_interval: WireBit,
 }
 
 impl Recorder {
@@ -66,6 +71,8 @@ impl Recorder {
         Self {
             registers: Window::new(core_reg::RECORDER, 20, 4),
             stage: Stage::of(design),
+            has_peers: FixedBit::of(design.harts > 1),
+            is_due: RegBit::default().only_if(design.retire_ports > 1),
             count: Input::new(design.counter_bits),
             ring: Ring::new(core_reg::RECORDS, 20, size.words, width),
             ring_words: Fixed::of(size.words),
@@ -86,7 +93,10 @@ impl Logic for Recorder {
         self.storing.next = self.busy.val();
         self.snapshot.next = self.cuts.val().get_bit(self.last_stage.val());
         self.zero.next = self.zeroes.val().get_bit(self.last_stage.val());
-        self.ticks.next = self.stage.counted.val() || self.stage.live.val() && self.begun.val();
+        self.ticks.next = !self.stage.sharing.follows.val()
+            && (self.stage.counted.val() || self.stage.live.val() && (self.begun.val() || self.has_peers.val()));
+        self.ends_interval.next =
+            self.ticks.val() && self.left.val() == 1 || self.is_due.val() && self.stage.live.val();
         self.accepted.next = !self.busy.val() && self.has_room.val();
 
         // The copy starts in the clock after the cut. Its first words cover the wait for the snapshot.
@@ -139,7 +149,10 @@ impl Logic for Recorder {
             }
 
             self.cuts.low = self.cuts.val() << 1;
-            if self.ticks.val() && self.left.val() == 1
+            if self.ends_interval.val() {
+                self.is_due.next = self.stage.sharing.precedes.val();
+            }
+            if self.ends_interval.val() && !self.stage.sharing.precedes.val()
                 || self.stage.mark.val() == marker::DUMP
                 || self.stage.mark.val() == marker::DUMP_RESET
             {
@@ -184,6 +197,7 @@ impl Logic for Recorder {
             self.written.next = 0.into();
             self.missed.next = 0.into();
             self.begun.next = false;
+            self.is_due.next = false;
             self.clock.next = 0.into();
             self.zeroed_at.next = 0.into();
             self.cuts.next = 0.into();

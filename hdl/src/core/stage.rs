@@ -2,7 +2,7 @@
 
 use super::pc_bits;
 use crate::primitives::*;
-use crate::tick::Flow;
+use crate::tick::{Flow, Sharing};
 use statsmod_spec::Description;
 
 /// A tick some clocks into the core, once it is known whether it counts.
@@ -16,12 +16,14 @@ pub(super) struct Stage {
     pub events: Field,
     /// 0 unless markers are obeyed.
     pub mark: Field<3>,
+    pub sharing: Packed<FIELD, Sharing>,
 }
 
 impl Stage {
     pub fn of<const ROLE: char>(design: &Description) -> Bundle<ROLE, Self> {
         let (pc, events) = (Field::new(pc_bits(design)), Field::new(design.events.len()));
-        Bundle::new(Self { pc, events, mark: Field::default().only_if(design.regions), ..Self::default() })
+        let (mark, sharing) = (Field::default().only_if(design.regions), Sharing::of(design));
+        Bundle::new(Self { pc, events, mark, sharing, ..Self::default() })
     }
 }
 

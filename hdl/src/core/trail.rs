@@ -74,7 +74,7 @@ impl Logic for Trail {
 
         self.writes.next = false;
         if self.is_on.val() && self.stage.counted.val() {
-            self.clocks.next = self.clocks.val() + self.records.val();
+            self.clocks.next = self.clocks.val() + (self.records.val() && !self.stage.sharing.follows.val());
             if self.records.val() && self.stage.events.val().get_bit(self.retired_bit.val()) {
                 self.last.next = self.stage.pc.val();
                 self.is_open.next = true;
@@ -94,6 +94,8 @@ impl Logic for Trail {
                     self.is_fresh.next = false;
                 }
             }
+        }
+        if self.is_on.val() && self.stage.counted.val() && !self.stage.sharing.follows.val() {
             self.fraction.next = self.fraction.val() + 1;
             if !self.left.val().any() {
                 self.records.next = !self.records.val();

@@ -4,12 +4,27 @@ use super::pc_bits;
 use super::stage::Stage;
 use crate::core::port::{Access, Window};
 use crate::primitives::*;
-use crate::tick::Tick;
+use crate::tick::{Sharing, Tick};
 use statsmod_spec::Description;
 use statsmod_spec::registers::{command, core_reg, status, triggers};
 
 /// Clocks from a tick's way in to its way out.
 pub(super) const LATENCY: usize = 2;
+
+/// What the triggers of several harts tell each other, within a clock.
+#[derive(Nets, Default)]
+pub(crate) struct Cue {
+    /// FROM is reached.
+    pub starts: Flag,
+    /// The status bit of a reason to stop.
+    pub stops: Field<8>,
+}
+
+impl Cue {
+    pub fn of<const ROLE: char>(design: &Description) -> Bundle<ROLE, Self> {
+        Bundle::new(Self::default()).only_if(design.harts > 1)
+    }
+}
 
 /// Starts and stops the count, and says of each tick whether it counts.
 #[derive(LogicBlock, Default)]
@@ -19,6 +34,9 @@ pub(super) struct Trigger {
     pub table_clearing: InputBit,
     /// The recorder or the sampler has a record in hand.
     pub storing: InputBit,
+    /// Of this hart, and of any.
+    pub own: Bundle<OUTPUT, Cue>,
+    pub shared: Bundle<INPUT, Cue>,
 
     registers: Window,
     /// The tick that goes in is valid and of the wanted context, and the core is armed. It has no delay.
@@ -59,6 +77,14 @@ pub(super) struct Trigger {
     at_from: PipeBit,
     at_until: PipeBit,
     at_limit: RegBit,
+    sharing1: Packed<PIPE, Sharing>,
+    sharing2: Packed<PIPE, Sharing>,
+    /// A clock may have several ticks, so the limit waits for the first of the next.
+    is_geared: FixedBit,
+    limit_reached: WireBit,
+    /// Another hart has reached FROM.
+    cued: RegBit,
+    has_begun: WireBit,
 
     armed: RegBit,
     started: RegBit,
@@ -84,6 +110,13 @@ impl Trigger {
         Self {
             registers: Window::new(0, 4, 4),
             tick: Tick::of(design),
+            own: Cue::of(design),
+            shared: Cue::of(design),
+            in_use: Reg::default().widened(usize::from(design.harts > 1)),
+            cued: RegBit::default().only_if(design.harts > 1),
+            sharing1: Sharing::of(design),
+            sharing2: Sharing::of(design),
+            is_geared: FixedBit::of(design.retire_ports > 1),
             late: Stage::of(design),
             marks: Optional::new(design.regions.then(|| Delay::new(3, LATENCY))),
             storing: InputBit::default().only_if(design.intervals.is_some() || design.sampler.is_some()),
@@ -122,6 +155,8 @@ impl Logic for Trigger {
         self.pc2.next = self.pc1.val();
         self.events1.next = self.tick.events.val();
         self.events2.next = self.events1.val();
+        self.sharing1.next = self.tick.sharing.val();
+        self.sharing2.next = self.sharing1.val();
         self.elsewhere1.next = !self.in_context.val();
         self.elsewhere2.next = self.elsewhere1.val();
         self.at_from.next = (self.in_use.val() & triggers::USE_FROM).any() && self.pc1.val() == self.from_pc.val();
@@ -130,27 +165,40 @@ impl Logic for Trigger {
         self.until_reached.next = !self.elsewhere2.val()
             && self.at_until.val()
             && (self.moved.val() || self.started.val() && !self.at_from.val());
+        self.limit_reached.next =
+            self.at_limit.val() && (!self.is_geared.val() || self.running2.val() && !self.sharing2.follows.val());
         if self.halt2.val() {
             self.stopping.next = status::HALTED.into();
         } else if self.running2.val() && self.until_reached.val() {
             self.stopping.next = status::AT_UNTIL.into();
-        } else if self.at_limit.val() {
+        } else if self.limit_reached.val() {
             self.stopping.next = status::AT_LIMIT.into();
         } else {
             self.stopping.next = 0.into();
         }
-        self.ticking.next =
-            self.armed.val() && self.running2.val() && !self.at_limit.val() && !self.until_reached.val();
-        self.late.counted.next = self.ticking.val()
-            && !self.elsewhere2.val()
-            && (self.started.val() || self.moved.val() || self.at_from.val());
+        self.own.starts.next = self.armed.val() && self.running2.val() && self.at_from.val() && !self.elsewhere2.val();
+        self.own.stops.next = 0.into();
+        if self.armed.val() {
+            self.own.stops.next = self.stopping.val();
+        }
+        self.cued.next = self.armed.val() && (self.cued.val() || self.shared.starts.val());
+        self.has_begun.next = self.started.val() || self.moved.val() || self.cued.val() || self.shared.starts.val();
+        self.ticking.next = self.armed.val()
+            && self.running2.val()
+            && !self.limit_reached.val()
+            && !self.until_reached.val()
+            && !self.shared.stops.val().any();
+        self.late.counted.next =
+            self.ticking.val() && !self.elsewhere2.val() && (self.has_begun.val() || self.at_from.val());
 
-        self.is_past_from.next = self.started.val() || self.moved.val() || self.at_from.val() && !self.elsewhere2.val();
+        self.is_past_from.next = self.has_begun.val() || self.at_from.val() && !self.elsewhere2.val();
 
-        self.at_limit.next = false;
+        self.at_limit.next = self.is_geared.val() && self.armed.val() && self.at_limit.val();
         if self.ticking.val() {
-            self.clocks.next = self.clocks.val() + 1;
             self.owner.next = self.pc2.val();
+        }
+        if self.ticking.val() && !self.sharing2.follows.val() {
+            self.clocks.next = self.clocks.val() + 1;
             self.at_limit.next = (self.in_use.val() & triggers::USE_LIMIT).any()
                 && self.clocks.val() == self.limit_high.val() << 32 | self.limit_low.val();
         }
@@ -174,9 +222,9 @@ impl Logic for Trigger {
                 self.ran.next = true;
             }
         }
-        if self.armed.val() && self.stopping.val().any() {
+        if self.armed.val() && (self.stopping.val() | self.shared.stops.val()).any() {
             self.armed.next = false;
-            self.reason.next = self.stopping.val();
+            self.reason.next = self.stopping.val() | self.shared.stops.val();
         }
         if self.clearing.val() {
             self.clocks.next = 0.into();
@@ -217,7 +265,7 @@ impl Logic for Trigger {
                     self.armed.next = true;
                     self.started.next = false;
                     self.ran.next = false;
-                    self.moved.next = !(self.in_use.val() & triggers::USE_FROM).any();
+                    self.moved.next = !(self.in_use.val() & (triggers::USE_FROM | triggers::FOLLOW)).any();
                     self.reason.next = 0.into();
                 }
             }
@@ -226,6 +274,7 @@ impl Logic for Trigger {
         self.marks.early.next = self.tick.mark.val();
         self.late.mark.next = self.marks.late.val();
         self.late.live.next = self.late.counted.val();
+        self.late.sharing.next = self.sharing2.val();
         self.late.pc.next = self.pc2.val();
         self.late.events.next = self.events2.val();
         self.clear.next = self.clearing.val();

@@ -1,6 +1,7 @@
 //! The user's CPU in the reference SoC.
 
 use super::bridges::{Bridge, Ports, bridge};
+use super::stub::Stub;
 use super::wrapper::{escaped, literal};
 use super::{BusMaster, CpuWrapper};
 use crate::primitives::*;
@@ -8,7 +9,7 @@ use crate::tap::Seen;
 use crate::tap::custom::CustomTap;
 use crate::tap::terms::Probe;
 use statsmod_spec::Design;
-use statsmod_spec::design::{Cpu, Direction, Purpose, Wiring};
+use statsmod_spec::design::{Cpu, Direction, MasterBus, Purpose, Wiring};
 
 /// The CPU's own Verilog.
 #[derive(LogicBlock, Default)]
@@ -30,17 +31,14 @@ impl Logic for Foreign {
 }
 
 /// The masters take turns a word at a time, the first listed first.
-///
-/// A CPU that starts at a fixed address other than the entry finds two instructions there, which jump to the
-/// entry through `t0`.
 #[derive(LogicBlock, Default)]
 pub(super) struct Custom {
     held: InputBit,
-    entry: Input<32>,
+    entry: Vec<Input<32>>,
     timer_interrupt: InputBit,
     software_interrupt: InputBit,
     bus: BusMaster,
-    seen: Seen,
+    seen: Vec<Seen>,
 
     cpu: Foreign,
     tap: CustomTap,
@@ -50,25 +48,18 @@ pub(super) struct Custom {
     holder: Pipe<2>,
     locked: PipeBit,
 
-    has_stub: FixedBit,
-    boot_word: Fixed,
-    /// It stays until the tap has seen the jump.
+    stub: Optional<Stub>,
+    /// The stub stays until the tap has seen each hart's jump.
+    boots: WireBit,
     booted: PipeBit,
-    stub_word: Pipe<2>,
     read_data: Wire<32>,
 }
 
 pub(super) fn build(design: &Design, cpu: &Cpu, wiring: &Wiring) -> (Custom, CpuWrapper) {
     let (probes, kind) = (Probe::all(design, wiring), cpu.bus.expect("a CPU in the SoC has a bus"));
-    let widths = |master: usize| {
-        move |part: &str| {
-            let is_it =
-                |purpose: &Purpose| matches!(*purpose, Purpose::Master(at, name) if (at, name) == (master, part));
-            wiring.ports.iter().find(|(_, purpose)| is_it(purpose)).map_or(0, |(name, _)| wiring.survey[name].width)
-        }
-    };
+    let widths = |master: usize| move |part: &str| wiring.part_width(master, part);
     let foreign = Foreign {
-        master: many(cpu.masters.len(), |master| Ports::new(&widths(master))),
+        master: many(cpu.masters.len(), |master| Ports::of(kind, &widths(master))),
         probe: probes.iter().map(|probe| Output::new(probe.width)).collect(),
         ..Foreign::default()
     };
@@ -85,6 +76,10 @@ pub(super) fn build(design: &Design, cpu: &Cpu, wiring: &Wiring) -> (Custom, Cpu
                 };
                 format!("{{{}}}", (0..signal.width).rev().map(source).collect::<Vec<_>>().join(", "))
             }
+            Some(Purpose::Master(master, part @ ("rdata" | "wdata"))) if kind == MasterBus::Axi4 => {
+                let word = |at: usize| format!("master_{master}_{}word_{at}", &part[..1]);
+                format!("{{{}}}", (0..signal.width / 32).rev().map(word).collect::<Vec<_>>().join(", "))
+            }
             Some(Purpose::Master(master, part)) => format!("master_{master}_{part}"),
             Some(Purpose::Tied(value)) => literal(*value, signal.width),
             None if signal.port == Some(Direction::Input) => literal(0, signal.width),
@@ -94,14 +89,15 @@ pub(super) fn build(design: &Design, cpu: &Cpu, wiring: &Wiring) -> (Custom, Cpu
     });
     let wrapper = CpuWrapper::new("", &foreign, connections.collect(), Vec::new()).of_custom(cpu, &probes);
 
-    let stub = cpu.boot_address();
+    let entries = || many(design.harts(), |_| Input::default());
+    let no_stub = || Optional::absent(Stub::without_code(entries()));
     let block = Custom {
+        entry: entries(),
         seen: CustomTap::seen(design),
         cpu: foreign,
         tap: CustomTap::new(design, cpu, wiring),
         bridge: many(cpu.masters.len(), |master| bridge(kind, &widths(master))),
-        has_stub: FixedBit::of(stub.is_some()),
-        boot_word: Fixed::of(stub.unwrap_or(0) / 4),
+        stub: Stub::of(cpu).map_or_else(no_stub, |stub| Optional::new(Some(stub))),
         ..Custom::default()
     };
     (block, wrapper)
@@ -111,7 +107,7 @@ impl Logic for Custom {
     #[hdl_gen]
     fn update(&mut self) {
         self.cpu.held.next = self.held.val();
-        self.cpu.entry.next = self.entry.val();
+        self.cpu.entry.next = self.entry[0].val();
         self.cpu.timer_interrupt.next = self.timer_interrupt.val();
         self.cpu.software_interrupt.next = self.software_interrupt.val();
 
@@ -137,29 +133,30 @@ impl Logic for Custom {
         self.holder.next = self.chosen.val();
         self.locked.next = !self.held.val() && self.bus.request.val() && !self.bus.ack.val();
 
-        self.booted.next = !self.held.val() && (self.booted.val() || self.seen.tick.valid.val());
-        self.stub_word.next = (self.bus.address.val() == self.boot_word.val() + 1).to_bits() << 1
-            | (self.bus.address.val() == self.boot_word.val());
+        self.boots.next = !self.tap.seen[0].tick.valid.val();
+        for i in 0..self.seen.len() {
+            Bundles::join(&mut self.seen[i], &mut self.tap.seen[i]);
+            self.boots.next = self.boots.val() || self.tap.seen[i].is_booting.val();
+        }
+        for h in 0..self.entry.len() {
+            self.stub.entry[h].next = self.entry[h].val();
+            self.tap.entry[h].next = self.entry[h].val();
+        }
+        self.booted.next = !self.held.val() && (self.booted.val() || !self.boots.val());
+        self.stub.address.next = self.bus.address.val();
         self.read_data.next = self.bus.read_data.val();
-        self.tap.is_diverted.next = self.has_stub.val() && self.entry.val() != self.boot_word.val() << 2;
-        if self.tap.is_diverted.val() && !self.booted.val() {
-            if self.stub_word.val() == 1 {
-                // lui t0, %hi(entry)
-                self.read_data.low = (self.entry.val() + 0x800) >> 12 << 12 | 0x2b7;
-            } else if self.stub_word.val() == 2 {
-                // jr %lo(entry)(t0)
-                self.read_data.low = self.entry.val() << 20 | 0x2_8067;
-            }
+        if self.stub.answers.val() && !self.booted.val() {
+            self.read_data.next = self.stub.word.val();
         }
 
         self.tap.held.next = self.held.val();
-        self.tap.entry.next = self.entry.val();
+        self.tap.is_diverted.next = self.stub.is_needed.val();
+        self.tap.stub_end.next = self.stub.last.val();
         self.tap.bus_busy.next = self.bus.request.val();
         self.tap.bus_read.next = self.bus.ack.val() && !self.bus.write.val();
         self.tap.bus_wrote.next = self.bus.ack.val() && self.bus.write.val();
         for i in 0..self.tap.probe.len() {
             self.tap.probe[i].next = self.cpu.probe[i].val();
         }
-        Bundles::join(&mut self.seen, &mut self.tap.seen);
     }
 }

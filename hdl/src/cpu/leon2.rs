@@ -84,11 +84,11 @@ pub(super) fn wrapper(with_tasks: bool) -> CpuWrapper {
 #[derive(LogicBlock, Default)]
 pub(super) struct Leon2 {
     held: InputBit,
-    entry: Input<32>,
+    entry: Vec<Input<32>>,
     timer_interrupt: InputBit,
     software_interrupt: InputBit,
     bus: BusMaster,
-    seen: Seen,
+    seen: Vec<Seen>,
 
     cpu: Foreign,
     tap: Leon2Tap,
@@ -111,7 +111,8 @@ pub(super) struct Leon2 {
 impl Leon2 {
     pub fn new(with_tasks: bool) -> Self {
         Self {
-            seen: Leon2Tap::seen(with_tasks),
+            entry: vec![Input::default()],
+            seen: vec![Leon2Tap::seen(with_tasks)],
             cpu: Foreign::new(with_tasks),
             tap: Leon2Tap::new(with_tasks),
             rom: BootRom::new(),
@@ -159,7 +160,7 @@ impl Logic for Leon2 {
         self.cpu.penable.next = self.answering.val() && self.for_caches.val();
         self.cpu.pwrite.next = self.write.val();
         self.rom.address.low = self.address.val();
-        self.rom.entry.next = self.entry.val();
+        self.rom.entry.next = self.entry[0].val();
         if self.for_rom.val() {
             self.cpu.hrdata.next = self.rom.word.val();
         } else if self.for_caches.val() {
@@ -170,9 +171,9 @@ impl Logic for Leon2 {
 
         self.tap_rst.next = self.held.val();
         Bundles::join(&mut self.tap.cpu, &mut self.cpu.inner);
-        Bundles::join(&mut self.seen, &mut self.tap.seen);
-        self.at_entry.next = self.tap.seen.tick.valid.val() && self.tap.seen.tick.pc.val() == self.entry.val();
-        self.seen.tick.valid.next = self.at_entry.val() || self.tap.seen.tick.valid.val() && self.entered.val();
+        Bundles::join(&mut self.seen[0], &mut self.tap.seen);
+        self.at_entry.next = self.tap.seen.tick.valid.val() && self.tap.seen.tick.pc.val() == self.entry[0].val();
+        self.seen[0].tick.valid.next = self.at_entry.val() || self.tap.seen.tick.valid.val() && self.entered.val();
         self.entered.next = self.entered.val() || self.at_entry.val();
 
         if self.held.val() {

@@ -1,8 +1,10 @@
 //! CPUs as the reference SoC sees them: one bus master and one tap.
 
+mod axi;
 mod bridges;
 mod custom;
 mod leon2;
+mod stub;
 mod vexriscv;
 mod wrapper;
 
@@ -32,11 +34,13 @@ pub(crate) struct BusMaster {
 pub(crate) struct Socket {
     /// The CPU's reset.
     pub held: InputBit,
-    pub entry: Input<32>,
+    /// Each hart's.
+    pub entry: Vec<Input<32>>,
     pub timer_interrupt: InputBit,
     pub software_interrupt: InputBit,
     pub bus: BusMaster,
-    pub seen: Seen,
+    /// For each retire port of each hart.
+    pub seen: Vec<Seen>,
 }
 
 /// The block for the SoC's socket, and how it reaches into the CPU's own Verilog.

@@ -43,7 +43,8 @@ pub(super) fn build(design: &Description, cpu: &Cpu) -> (Vexriscv, CpuWrapper) {
     let wrapper = wrapper(&foreign, cpu, Extras::of(design));
     (
         Vexriscv {
-            seen: VexriscvTap::seen(design),
+            entry: vec![Input::default()],
+            seen: vec![VexriscvTap::seen(design)],
             tap: VexriscvTap::new(design, cpu),
             cpu: foreign,
             ..Vexriscv::default()
@@ -87,11 +88,11 @@ fn wrapper(foreign: &Foreign, cpu: &Cpu, extras: Extras) -> CpuWrapper {
 #[derive(LogicBlock, Default)]
 pub(super) struct Vexriscv {
     held: InputBit,
-    entry: Input<32>,
+    entry: Vec<Input<32>>,
     timer_interrupt: InputBit,
     software_interrupt: InputBit,
     bus: BusMaster,
-    seen: Seen,
+    seen: Vec<Seen>,
 
     cpu: Foreign,
     tap: VexriscvTap,
@@ -106,7 +107,7 @@ impl Logic for Vexriscv {
     #[hdl_gen]
     fn update(&mut self) {
         self.cpu.held.next = self.held.val();
-        self.cpu.entry.next = self.entry.val();
+        self.cpu.entry.next = self.entry[0].val();
         self.cpu.timer_interrupt.next = self.timer_interrupt.val();
         self.cpu.software_interrupt.next = self.software_interrupt.val();
 
@@ -132,12 +133,12 @@ impl Logic for Vexriscv {
         self.locked.next = !self.held.val() && self.bus.request.val() && (!self.bus.ack.val() || self.in_burst.val());
 
         self.tap.held.next = self.held.val();
-        self.tap.entry.next = self.entry.val();
+        self.tap.entry.next = self.entry[0].val();
         self.tap.context_signal.next = self.cpu.context_signal.val();
         self.tap.bus_busy.next = self.bus.request.val();
         self.tap.bus_read.next = self.bus.ack.val() && !self.bus.write.val();
         self.tap.bus_wrote.next = self.bus.ack.val() && self.bus.write.val();
         Bundles::join(&mut self.tap.cpu, &mut self.cpu.inner);
-        Bundles::join(&mut self.seen, &mut self.tap.seen);
+        Bundles::join(&mut self.seen[0], &mut self.tap.seen);
     }
 }

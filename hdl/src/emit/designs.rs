@@ -18,6 +18,23 @@ fn signals(random: &mut fastrand::Rng) -> CpuSignals {
     outputs.extend(
         [("rs1_rdata", 32), ("rd_addr", 5), ("rd_wdata", 32)].map(|(name, bits)| (format!("rvfi_{name}"), bits)),
     );
+    let of_two = |(name, bits): (&str, usize)| (format!("two_{name}"), 2 * bits);
+    outputs.extend(["valid", "trap", "halt", "intr"].map(|name| of_two((name, 1))));
+    outputs.extend(["pc_rdata", "pc_wdata", "mem_addr", "rd_wdata"].map(|name| of_two((name, 64))));
+    outputs.extend([("insn", 32), ("mem_rmask", 8), ("mem_wmask", 8), ("rd_addr", 5)].map(of_two));
+    outputs.push(("long".into(), [33, 40, 64][random.usize(..3)]));
+    let of_hart = |hart: usize| outputs.iter().map(move |(name, bits)| (format!("h{hart}.{name}"), *bits));
+    outputs.extend((0..3).flat_map(of_hart).collect::<Vec<_>>());
+    let data = 32 << random.usize(..4);
+    inputs.extend(
+        [("rdata", data), ("arready", 1), ("awready", 1), ("wready", 1), ("bvalid", 1), ("rvalid", 1)]
+            .map(|(name, bits)| (format!("x_{name}"), bits)),
+    );
+    outputs.extend(["arvalid", "awvalid", "wvalid", "bready", "rready"].map(|name| (format!("x_{name}"), 1)));
+    outputs.extend(
+        [("wdata", data), ("wstrb", data / 8), ("araddr", 31), ("awaddr", 64)]
+            .map(|(name, bits)| (format!("x_{name}"), bits)),
+    );
     for master in ["a_", "b_", "c_", "d_"] {
         let port = |(name, bits): (&str, usize)| (format!("{master}{name}"), bits);
         inputs.extend([("ready", 1), ("rdata", 32), ("ack", 1), ("dat_r", 32)].map(port));
@@ -63,10 +80,24 @@ fn custom_cpu(pick: &mut impl FnMut(&[usize]) -> usize) -> String {
     )
 }
 
+fn large_cpu(pick: &mut impl FnMut(&[usize]) -> usize) -> String {
+    let keys = "pc = 'long'\nretire = 'any'\ninstruction = 'word'\nnext_pc = 'long'\n";
+    let plain = format!("{keys}trap = 'tx'\nmay_wake = 'task'\nexclusive_stalls = true\n");
+    let (tap, channel) = [("rvfi = 'two_'\nrvfi_channels = 2", ""), (&plain, ""), (&plain, keys)][pick(&[0, 1, 2])];
+    let harts = ["", "harts = ['h0.', 'h1.']", "harts = ['h0.', 'h1.', 'h2.']\nbus_request = 'tx'"][pick(&[0, 1, 2])];
+    let system = ["", "own_system = true", "bus = 'axi4'\nmasters = ['x_']"][pick(&[0, 1, 2, 2])];
+    let contexts = ["", "context = 'task'\nprivilege = 'level'\nmmu = true\n[contexts]"][pick(&[0, 1])];
+    let channels = format!("[[cpu.channel]]\n{channel}").repeat(if channel.is_empty() { 0 } else { pick(&[1, 2, 3]) });
+    format!(
+        "[cpu]\nsources = ['a.v']\ntop = 'a'\nreset = 'rst'\nisa = 'rv64'\n{tap}\n{harts}\n{system}\n{contexts}\n{channels}\n\
+        [events]\nsleep_cycles = 'task'\nflush_cycles = '1'\nown = 'tx'"
+    )
+}
+
 /// Each number is at one of its limits, or anywhere between.
 fn design(random: &mut fastrand::Rng) -> String {
     let mut pick = |choices: &[usize]| choices[random.usize(..choices.len())];
-    let (cpu, events) = (pick(&[0, 0, 1, 2, 3, 4, 4, 4, 4, 4, 5, 6, 6]), pick(&[1, 2, 3, 16, 17, 33, 64]));
+    let (cpu, events) = (pick(&[0, 0, 1, 2, 3, 4, 4, 4, 4, 4, 5, 6, 6, 7, 7, 7]), pick(&[1, 2, 3, 16, 17, 33, 64]));
     let names: Vec<String> = ["cycles".into(), "instructions".into()]
         .into_iter()
         .chain((2..).map(|n| format!("e{n}")))
@@ -74,6 +105,9 @@ fn design(random: &mut fastrand::Rng) -> String {
         .collect();
     let core = [
         (cpu == 0, format!("events = {names:?}")),
+        (pick(&[0, 1]) == 1, "address_bits = 64".into()),
+        (pick(&[0, 0, 1]) == 1, format!("harts = {}", pick(&[2, 3, 8]))),
+        (pick(&[0, 0, 1]) == 1, format!("retire_ports = {}", pick(&[2, 3, 4]))),
         (true, format!("pc_align = {}", pick(&[1, 2, 4]))),
         (
             true,
@@ -111,7 +145,7 @@ fn design(random: &mut fastrand::Rng) -> String {
         format!("[[memory]]\nstart = 0x40000000\nkib = {}", pick(&[4, 12, 16384])),
         format!(
             "[devices]\nconsole = 0x10000100\nuart16550 = 0x10000000\ntimer = 0x10000200\nexit = 0x10000300\nhalt = 0x10000400\n\
-            finisher = 0x10000500\nhtif = true\nclint = 0x2000000\nclint_hz = {}",
+            finisher = 0x10000500\nperipherals = 0x30000000\nhtif = true\nclint = 0x2000000\nclint_hz = {}",
             pick(&[1, 32768, 12_000_000])
         ),
         format!("[introspection]\ncounters = {}", pick(&[1, 3, 32])),
@@ -127,6 +161,7 @@ fn design(random: &mut fastrand::Rng) -> String {
             "[cpu]\nkind = 'vexriscv'\nvariant = '{}'",
             ["imac", "imac", "lite", "min", "full-cfu"][pick(&[0, 1, 2, 3, 4])]
         ),
+        &large_cpu(&mut pick),
     ];
     let mut text = format!("clock_hz = {}\n{}\n[core]\n", pick(&[12_000_000, 50_000_000, 400_000_000]), cpus[cpu]);
     // A line or a section that the rest does not allow is left out.
@@ -144,7 +179,7 @@ fn no_design_has_a_net_that_is_too_narrow_or_a_module_without_a_comment() {
     let (mut random, mut all) = (fastrand::Rng::with_seed(1), String::new());
     let shipped = ["arty-a7", "colorlight-i5", "ulx3s", "sim", "sim-linux", "leon2"];
     let shipped = shipped.map(|name| std::fs::read_to_string(format!("../bitstreams/{name}.toml")).unwrap());
-    let made: Vec<String> = (0..200).map(|_| design(&mut random)).collect();
+    let made: Vec<String> = (0..240).map(|_| design(&mut random)).collect();
     for text in shipped.into_iter().chain(made) {
         let Ok(design) = Design::parse(&text) else { continue };
         let target = [Target::Board, Target::Simulator][text.len() % 2];
@@ -187,6 +222,11 @@ fn no_design_has_a_net_that_is_too_narrow_or_a_module_without_a_comment() {
         "[devices]",
         "[jtag]",
         "[system.loader]",
+        "address_bits",
+        "retire_ports",
+        "rvfi_channels",
+        "cpu.channel",
+        "bus_request",
     ] {
         assert!(all.matches(part).count() > 3, "few designs have {part}");
     }

@@ -80,7 +80,7 @@ impl Logic for Profiler {
     #[hdl_gen]
     fn update(&mut self) {
         Bundles::join(&mut self.tap.cpu, &mut self.cpu);
-        Bundles::link(&mut self.station.tick, &mut self.tap.seen.tick);
+        Bundles::link(&mut self.station.tick[0], &mut self.tap.seen.tick);
         self.station.retired.next = self.tap.seen.retired.val();
         self.station.word.next = self.tap.seen.word.val();
         self.station.uart_rx.next = self.uart_rx.val();

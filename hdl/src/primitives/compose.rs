@@ -18,6 +18,11 @@ impl<B: Block + Default + 'static> Optional<B> {
         Self::standing_for(block.map(|block| Box::new(block) as Box<dyn Block>))
     }
 
+    /// It is left out, and would have had these ports.
+    pub fn absent(ports: B) -> Self {
+        Self { ports, block: None }
+    }
+
     /// Any block whose ports have the names of `B`'s. The emitter checks that they do.
     pub fn standing_for(block: Option<Box<dyn Block>>) -> Self {
         Self { ports: B::default(), block }

@@ -79,6 +79,11 @@ impl<const ROLE: char, T: Synth, const WIDTH: usize> Net<ROLE, T, WIDTH> {
         Self { initial: value.into(), ..self }
     }
 
+    /// With so many more bits.
+    pub fn widened(self, bits: usize) -> Self {
+        Self { width: self.width + bits, ..self }
+    }
+
     /// Leaves a port out unless `present`.
     pub fn only_if(self, present: bool) -> Self {
         Self { width: if present { self.width } else { 0 }, ..self }

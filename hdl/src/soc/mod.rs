@@ -11,17 +11,19 @@ mod peripherals;
 mod primer;
 mod supervisor;
 mod uart16550;
+mod watch;
 
 use crate::Target;
-use crate::core::{Core, Gating, I2cPins};
+use crate::core::{Gating, I2cPins};
 use crate::cpu::Socket;
 use crate::ethernet::Pins;
 use crate::link::{Link, Shortcut};
 use crate::listener::Remote;
 use crate::map::RamMap;
 use crate::primitives::*;
-use crate::tap::ModeTracker;
-use crate::tick::{Extras, Tick};
+use crate::profiler::{Profiler, fast_clock};
+use crate::tap::Modes;
+use crate::tick::{Place, Tick};
 use crate::witness::Witness;
 use htif::Htif;
 use memory::Memory;
@@ -62,6 +64,8 @@ pub(crate) struct Soc {
     /// And out of this while the call tree is not awake.
     calls_clk: InputBit,
     calls_awake: OutputBit,
+    /// It has an edge with each of `clk`, and in all one for each retire port.
+    fast_clk: InputBit,
     /// In place of the core, for a simulator that runs it apart.
     remote: Optional<Remote>,
 
@@ -78,16 +82,18 @@ pub(crate) struct Soc {
     /// The CPU is out of reset, for the primer or for the program.
     awake: WireBit,
     /// A clock of the program, and not of the primer.
-    tick: Bundle<WIRE, Tick>,
-    tracker: Optional<ModeTracker>,
-    profiler: Optional<Core>,
+    tick: Vec<Bundle<WIRE, Tick>>,
+    place: Vec<Place>,
+    modes: Modes,
+    profiler: Optional<Profiler>,
     /// The address bits below those that choose the core.
     core_span: Fixed,
     link: Link,
 
     /// The tap shows a marker or a context as its store retires, and each load's address. Otherwise they are taken from the bus.
     tap_marks: FixedBit,
-    has_tracker: FixedBit,
+    /// Some hart has yet to reach the program.
+    boots: WireBit,
     has_mmu: FixedBit,
     wait_states: Fixed,
     /// The request that has the bus: the CPU's, or else HTIF's.
@@ -110,7 +116,7 @@ pub(crate) struct Soc {
     asked: RegBit,
     answered: RegBit,
     /// The RAM's output comes too late in the clock to cross the chip to the link.
-    answer: Pipe<32>,
+    answer: Pipe,
 }
 
 impl Soc {
@@ -121,11 +127,12 @@ impl Soc {
         let keeps_context =
             design.contexts.is_some() && !tap_marks && design.cpu.iter().all(|cpu| cpu.context.is_none());
         let context_bits = if keeps_context { description.context_bits } else { 0 };
-        let (has_sensor, gates_calls) = (design.sensor.is_some() && !is_split, design.calls.is_some() && !is_split);
+        let (has_sensor, gates_calls) =
+            (design.sensor.is_some() && !is_split, design.calls.is_some() && description.ticks() == 1 && !is_split);
         let gating = if simulated { Gating::CallTree } else { Gating::None };
         let events = Output::new(description.events.len()).only_if(has_sensor);
         let monitor = Monitor { pc: Output::new(32).only_if(has_sensor), events, ..Monitor::default() };
-        let primer = Primer::of(design.cpu.as_ref(), size);
+        let (primer, remote) = (Primer::of(design.cpu.as_ref(), size), Remote::new(&description));
         Self {
             has_primer: FixedBit::of(primer.is_some()),
             primer: Optional::new(primer),
@@ -147,18 +154,16 @@ impl Soc {
                 design.introspection.map_or(0, |own| own.counters),
             ),
             own_pool: Optional::new(design.introspection.map(|own| OwnPool::new(&description, own))),
-            tick: Bundle::new(Tick {
-                context_id: Field::new(description.context_bits),
-                events: Field::new(description.events.len()),
-                ..Tick::new(Extras::of(&description))
-            }),
-            tracker: ModeTracker::of(&description),
-            has_tracker: FixedBit::of(design.contexts.is_some()),
+            tick: Tick::whole(&description),
+            place: Place::all(&description),
+            modes: Modes::new(&description),
+            answer: Pipe::new(watch::address_bits(&description)),
+            fast_clk: fast_clock(&description).only_if(!is_split),
             has_mmu: FixedBit::of(description.soc.is_some_and(|soc| soc.mmu)),
             supervisor: Supervisor::new(&description, size, simulated),
-            profiler: Optional::new((!is_split).then(|| Core::new(&description, gating))),
-            remote: Optional::new(is_split.then(|| Remote::new(&description))),
-            core_span: Fixed::of(if is_split { 28 } else { 24 }),
+            profiler: if is_split { Profiler::absent(&description) } else { Profiler::of(&description, gating) },
+            remote: if is_split { Optional::new(Some(remote)) } else { Optional::absent(remote) },
+            core_span: Fixed::of(if is_split { 28 } else { 24 + description.hart_bits() }),
             link: Link::new(design, target, simulated),
             tap_marks: FixedBit::of(tap_marks),
             wait_states: Fixed::of(size.wait_states),
@@ -180,13 +185,12 @@ impl Logic for Soc {
 
         // The CPU's bus.
         self.processor.held.next = !self.awake.val();
-        self.processor.entry.next = self.supervisor.entry.val();
         self.processor.timer_interrupt.next = self.peripherals.interrupt.val();
         self.processor.software_interrupt.next = self.peripherals.software_interrupt.val();
         self.htif.running.next = self.supervisor.running.val();
         self.htif.tohost.next = self.supervisor.tohost.val();
         self.htif.fromhost.next = self.supervisor.fromhost.val();
-        self.htif.retired.next = self.processor.seen.retired.val();
+        self.htif.retired.next = self.processor.seen[0].retired.val();
         self.htif.cpu_asks.next = self.processor.bus.request.val();
         self.htif.cpu_writes.next = self.processor.bus.write.val();
         self.htif.cpu_address.next = self.processor.bus.address.val();
@@ -242,23 +246,27 @@ impl Logic for Soc {
         self.peripherals.select.next = self.select.val();
         self.peripherals.write_data.next = self.write_data.val();
 
-        Bundles::link(&mut self.tracker.early, &mut self.processor.seen.tick);
-        self.tracker.early.context_id.next =
-            self.processor.seen.tick.context_id.val() | self.peripherals.context_id.val();
-        self.tracker.retired.next = self.processor.seen.retired.val();
-        self.tracker.privilege.next = self.processor.seen.privilege.val();
-        Bundles::link(&mut self.tick, &mut self.processor.seen.tick);
-        self.tick.valid.next = self.processor.seen.tick.valid.val() && !self.primer.busy.val();
-        self.tick.halt.next = self.supervisor.ended.val();
-        if self.has_tracker.val() {
-            self.tick.context_id.next = self.tracker.context_id.val();
-            self.tick.mode.next = self.tracker.mode.val();
-        }
-        if !self.tap_marks.val() {
-            self.tick.mark.next = self.peripherals.mark.val();
+        self.boots.next = false;
+        self.supervisor.halted.next = false;
+        for i in 0..self.tick.len() {
+            Bundles::link(&mut self.modes.early[i], &mut self.processor.seen[i].tick);
+            self.modes.early[i].context_id.next =
+                self.processor.seen[i].tick.context_id.val() | self.peripherals.context_id.val();
+            self.modes.retired[i].next = self.processor.seen[i].retired.val();
+            self.modes.privilege[i].next = self.processor.seen[i].privilege.val();
+            Bundles::link(&mut self.tick[i], &mut self.modes.late[i]);
+            self.tick[i].valid.next = self.processor.seen[i].tick.valid.val() && !self.primer.busy.val();
+            self.tick[i].halt.next = self.supervisor.ended.val();
+            if !self.tap_marks.val() && self.place[i].port.val() == 0 {
+                self.tick[i].mark.next = self.peripherals.mark.val();
+            }
+            Bundles::link(&mut self.profiler.tick[i], &mut self.tick[i]);
+            Bundles::link(&mut self.remote.tick[i], &mut self.tick[i]);
+            self.boots.next = self.boots.val() || self.processor.seen[i].is_booting.val();
+            self.supervisor.halted.next = self.supervisor.halted.val() || self.processor.seen[i].tick.halt.val();
         }
 
-        Bundles::link(&mut self.own_pool.tick, &mut self.tick);
+        Bundles::link(&mut self.own_pool.tick, &mut self.tick[0]);
         self.own_pool.running.next = self.supervisor.running.val();
         self.own_pool.access.next = self.peripherals.for_pool.val();
         self.own_pool.write.next = self.write.val();
@@ -268,28 +276,45 @@ impl Logic for Soc {
         // Those who only listen.
         Bundles::join(&mut self.supervisor.notice, &mut self.peripherals.notice);
         self.supervisor.wiping.next = self.memory.wiping.val();
-        self.supervisor.pc.next = self.processor.seen.tick.pc.val();
-        self.supervisor.translated.next = self.has_mmu.val() && self.processor.seen.privilege.val() != mode::MACHINE;
-        self.supervisor.retired.next = self.processor.seen.tick.valid.val() && self.processor.seen.retired.val();
-        self.supervisor.trapped.next = self.processor.seen.tick.valid.val() && self.processor.seen.trapped.val();
+        for h in 0..self.supervisor.step.len() {
+            self.processor.entry[h].next = self.supervisor.entry[h].val();
+            for i in 0..self.tick.len() {
+                if self.place[i].hart.val() == h && self.place[i].port.val() == 0 {
+                    self.supervisor.step[h].pc.low = self.tick[i].pc_high.val() << 32 | self.tick[i].pc.val();
+                    self.supervisor.step[h].translated.next =
+                        self.has_mmu.val() && self.processor.seen[i].privilege.val() != mode::MACHINE;
+                    self.supervisor.step[h].retired.next =
+                        self.processor.seen[i].tick.valid.val() && self.processor.seen[i].retired.val();
+                    self.supervisor.step[h].trapped.next =
+                        self.processor.seen[i].tick.valid.val() && self.processor.seen[i].trapped.val();
+                    self.supervisor.step[h].cause.next = self.processor.seen[i].cause.val();
+                    self.supervisor.step[h].is_parked.next = self.processor.seen[i].is_parked.val();
+                    self.supervisor.step[h].may_move.next =
+                        self.peripherals.notice.alarm_set.val() || self.processor.seen[i].may_wake.val();
+                } else if self.place[i].hart.val() == h
+                    && self.tick[i].valid.val()
+                    && self.tick[i].pc.val() != self.supervisor.step[h].pc.val().get_bits::<32>(0)
+                {
+                    self.supervisor.step[h].may_move.next = true;
+                }
+            }
+        }
         self.supervisor.armed.next = self.profiler.armed.val() || self.remote.armed.val();
         self.remote.asks.next = self.supervisor.asks.val();
-        self.supervisor.cause.next = self.processor.seen.cause.val();
-        self.supervisor.unsettled.next = self.processor.seen.unsettled.val();
-        self.supervisor.halted.next = self.processor.seen.tick.halt.val();
+        self.supervisor.unsettled.next = self.processor.seen[0].unsettled.val();
         if self.tap_marks.val() {
-            self.supervisor.reads.next = self.processor.seen.loads.val();
-            self.supervisor.read_address.next = self.processor.seen.load_address.val();
+            self.supervisor.reads.next = self.processor.seen[0].loads.val();
+            self.supervisor.read_address.next = self.processor.seen[0].load_address.val();
         } else {
-            self.supervisor.reads.next = self.access.val() && !self.write.val();
+            self.supervisor.reads.next = self.access.val() && !self.write.val() && !self.boots.val();
             self.supervisor.read_address.next = self.address.val();
         }
-        self.witness.retired.next = self.tick.valid.val() && self.processor.seen.retired.val();
-        self.witness.pc.next = self.processor.seen.tick.pc.val();
-        self.witness.word.next = self.processor.seen.word.val();
+        self.witness.retired.next =
+            self.tick[0].valid.val() && self.processor.seen[0].retired.val() && !self.tick[0].pc_high.val().any();
+        self.witness.pc.next = self.processor.seen[0].tick.pc.val();
+        self.witness.word.next = self.processor.seen[0].word.val();
         self.witness.address.next = self.link.bus.address.val();
-        Bundles::link(&mut self.profiler.tick, &mut self.tick);
-        Bundles::link(&mut self.remote.tick, &mut self.tick);
+        self.profiler.clocks.fast_clk.next = self.fast_clk.val();
         self.profiler.clocks.calls_clk.next = self.calls_clk.val();
         self.calls_awake.next = self.profiler.awake.calls_awake.val();
 
@@ -337,8 +362,8 @@ impl Logic for Soc {
             || self.memory.wiping.val()
             || self.profiler.busy.val();
         self.monitor.running.next = self.supervisor.running.val();
-        self.monitor.pc.next = self.processor.seen.tick.pc.val();
-        self.monitor.events.next = self.processor.seen.tick.events.val();
+        self.monitor.pc.next = self.processor.seen[0].tick.pc.val();
+        self.monitor.events.next = self.processor.seen[0].tick.events.val();
         self.monitor.request.next = self.processor.bus.request.val();
         self.monitor.ack.next = self.processor.bus.ack.val();
         self.monitor.write.next = self.processor.bus.write.val();

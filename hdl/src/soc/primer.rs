@@ -22,6 +22,8 @@ pub(super) struct Primer {
     pub runs: OutputBit,
     pub done: OutputBit,
 
+    /// 1 if a counter has two.
+    halves: Fixed,
     length: Fixed,
     left: Reg,
     active: RegBit,
@@ -31,10 +33,11 @@ pub(super) struct Primer {
 impl Primer {
     /// VexRiscv's Linux variants have no counters.
     pub fn of(cpu: Option<&design::Cpu>, soc: design::Soc) -> Option<Self> {
-        cpu.filter(|cpu| cpu.processor().isa == Isa::Rv32 && !cpu.variant.has_mmu())?;
+        let cpu = cpu.filter(|cpu| cpu.processor().isa.is_riscv() && !cpu.variant.has_mmu())?;
         // Time for a cache to clear itself, and for some lines to be fetched.
         let length = 2048 + 64 * soc.wait_states as u64;
-        Some(Self { length: Fixed::of(length), left: Reg::new(value_bits(length)), ..Self::default() })
+        let halves = Fixed::of(cpu.processor().isa == Isa::Rv32);
+        Some(Self { halves, length: Fixed::of(length), left: Reg::new(value_bits(length)), ..Self::default() })
     }
 }
 
@@ -42,7 +45,8 @@ impl Logic for Primer {
     #[hdl_gen]
     fn update(&mut self) {
         // `csrw mcycle, zero`. Bit 21 makes that `minstret`, and bit 27 the high half.
-        self.word.next = self.address.val() >> 1 << 27 | (self.address.val() & 1) << 21 | 0xb000_1073_u32;
+        self.word.next =
+            (self.address.val() >> 1 & self.halves.val()) << 27 | (self.address.val() & 1) << 21 | 0xb000_1073_u32;
         self.busy.next = self.active.val();
         self.runs.next = self.released.val();
         self.done.next = self.active.val() && !self.left.val().any();

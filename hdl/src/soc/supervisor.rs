@@ -1,6 +1,7 @@
 //! The host's hold on the CPU: reset, the console's ring, and why a program ended.
 
 use super::peripherals::Notice;
+use super::watch::{Step, Watch, address_bits};
 use crate::map::{DeviceMap, RamMap};
 use crate::primitives::*;
 use statsmod_spec::registers::{memory_map, soc_reg, soc_status};
@@ -13,19 +14,15 @@ pub(super) struct Supervisor {
     pub host_write: InputBit,
     pub host_address: Input<24>,
     pub host_data: Input<32>,
-    pub host_read_data: Output<32>,
+    pub host_read_data: Output,
 
     pub notice: Notice<{ role::INPUT }>,
-    pub pc: Input<32>,
-    /// The PC may be a virtual address.
-    pub translated: InputBit,
-    pub retired: InputBit,
-    pub trapped: InputBit,
+    /// One for each hart.
+    pub step: Vec<Bundle<INPUT, Step>>,
     /// What the program does after the count has ended is not noted.
     pub armed: InputBit,
     /// There is something to note, so `armed` matters.
     pub asks: OutputBit,
-    pub cause: Input<8>,
     pub unsettled: InputBit,
     pub halted: InputBit,
     pub wiping: InputBit,
@@ -40,14 +37,14 @@ pub(super) struct Supervisor {
     /// Lets the program run.
     pub ready: InputBit,
     pub running: OutputBit,
-    pub entry: Output<32>,
+    pub entry: Vec<Output<32>>,
     pub tohost: Output,
     pub fromhost: Output,
     pub wipe: OutputBit,
     pub ended: OutputBit,
 
     console: Ram,
-    pc_map: RamMap,
+    watch: Vec<Watch>,
     read_map: RamMap,
     device_map: DeviceMap,
     simulated: Fixed,
@@ -56,15 +53,16 @@ pub(super) struct Supervisor {
     released: RegBit,
     /// One clock late, like the tap's ticks, so that the CPU's last clock is counted.
     had_ended: RegBit,
-    start_pc: Pipe<32>,
+    start_pc: Vec<Pipe<32>>,
     tohost_at: Reg,
     fromhost_at: Reg,
     code: Pipe<32>,
-    /// Nothing has retired since the last trap, so a further one is its consequence.
-    trapping: RegBit,
+    /// The hart that was lost, or that trapped last.
+    blamed: Reg,
+    has_harts: FixedBit,
     /// What is at address 0 is no trap handler.
     unhandled: RegBit,
-    trap_pc: Pipe<32>,
+    trap_pc: Pipe,
     trap_cause: Pipe<8>,
     /// The program has asked to end, and its tap has yet to show the store.
     deferred: Reg<9>,
@@ -77,14 +75,13 @@ pub(super) struct Supervisor {
     read_astray: RegBit,
     stray_read: Pipe<32>,
     printed: Reg<32>,
-    previous_pc: Pipe<32>,
-    repeats: Reg<8>,
     alive: RegBit,
     awaited: Reg<21>,
-    in_ram: WireBit,
+    any_lost: WireBit,
+    all_stuck: WireBit,
     ending: Wire<9>,
     noted: Wire<9>,
-    register: Pipe<32>,
+    register: Pipe,
     reads_console: WireBit,
     sets_run: WireBit,
 }
@@ -99,7 +96,15 @@ impl Supervisor {
             tohost_at: Reg::new(htif_bits),
             fromhost_at: Reg::new(htif_bits),
             console: Ram::new(size.console_bytes as usize, 8),
-            pc_map: RamMap::new(design),
+            step: many(design.harts, |_| Step::of(design)),
+            watch: many(design.harts, |_| Watch::new(design)),
+            entry: many(design.harts, |_| Output::default()),
+            start_pc: many(design.harts, |_| Pipe::default()),
+            blamed: Reg::new(design.hart_bits()),
+            has_harts: FixedBit::of(design.harts > 1),
+            trap_pc: Pipe::new(address_bits(design)),
+            register: Pipe::new(address_bits(design)),
+            host_read_data: Output::new(address_bits(design)),
             read_map: RamMap::new(design),
             device_map: DeviceMap::new(design),
             simulated: Fixed::of(simulated),
@@ -112,13 +117,22 @@ impl Logic for Supervisor {
     #[hdl_gen]
     fn update(&mut self) {
         self.running.next = self.released.val();
-        self.entry.next = self.start_pc.val();
         self.ended.next = self.had_ended.val();
         self.had_ended.next = self.flags.val() >= soc_status::EXITED;
         self.tohost.next = self.tohost_at.val();
         self.fromhost.next = self.fromhost_at.val();
-        self.pc_map.address.next = self.pc.val();
-        self.in_ram.next = self.translated.val() || self.pc_map.in_ram.val();
+        self.any_lost.next = false;
+        self.all_stuck.next = true;
+        for h in 0..self.watch.len() {
+            Bundles::link(&mut self.watch[h].step, &mut self.step[h]);
+            self.watch[h].released.next = self.released.val();
+            self.watch[h].forgets.next = self.stops.val();
+            self.watch[h].unhandled.next = self.unhandled.val();
+            self.watch[h].ending.next = self.ending.val().any();
+            self.any_lost.next = self.any_lost.val() || self.watch[h].is_lost.val();
+            self.all_stuck.next = self.all_stuck.val() && self.watch[h].is_stuck.val();
+            self.entry[h].next = self.start_pc[h].val();
+        }
 
         self.console.write.next = self.notice.printed.val().to_bits();
         self.console.write_address.low = self.printed.val();
@@ -133,11 +147,9 @@ impl Logic for Supervisor {
             self.ending.next = soc_status::EXITED.into();
         } else if self.notice.faulted.val() || self.halted.val() {
             self.ending.next = soc_status::FAULTED.into();
-        } else if (self.retired.val() || self.trapped.val())
-            && (!self.in_ram.val() || self.unhandled.val() && self.trapping.val() && !self.pc.val().any())
-        {
+        } else if self.any_lost.val() {
             self.ending.next = soc_status::LOST.into();
-        } else if self.repeats.val() == 255 {
+        } else if self.all_stuck.val() {
             self.ending.next = soc_status::STUCK.into();
         } else if self.awaited.val().get_bit(20) {
             self.ending.next = soc_status::DEAD.into();
@@ -146,16 +158,15 @@ impl Logic for Supervisor {
         }
         self.noted.next = self.flags.val();
         if self.released.val() {
-            // An interrupt belongs to its handler, which lies outside RAM if there is none.
-            if self.trapped.val() && !self.trapping.val() && (self.in_ram.val() || self.cause.val().get_bit(6)) {
-                self.trapping.next = true;
-                self.noted.next = self.noted.val() | soc_status::TRAPPED;
-                if self.in_ram.val() {
-                    self.trap_pc.next = self.pc.val();
-                } else {
-                    self.trap_pc.next = self.previous_pc.val();
+            for h in 0..self.watch.len() {
+                if self.watch[h].traps.val() {
+                    self.noted.next = self.noted.val() | soc_status::TRAPPED;
+                    self.trap_pc.next = self.watch[h].trap_pc.val();
+                    self.trap_cause.next = self.step[h].cause.val();
                 }
-                self.trap_cause.next = self.cause.val();
+                if self.watch[h].traps.val() || self.watch[h].is_lost.val() {
+                    self.blamed.low = h.into();
+                }
             }
             if self.armed.val() && self.notice.strayed.val() && !(self.flags.val() & soc_status::STRAYED).any() {
                 self.noted.next = self.noted.val() | soc_status::STRAYED;
@@ -176,26 +187,12 @@ impl Logic for Supervisor {
             }
             if !self.alive.val() {
                 self.awaited.next = self.awaited.val() + 1;
-                self.alive.next = self.retired.val();
-            }
-            if self.trapped.val() {
-                self.repeats.next = self.repeats.val() + 1;
-            }
-            if self.retired.val() {
-                self.trapping.next = self.trapping.val() && self.ending.val().any();
-                self.previous_pc.next = self.pc.val();
-                if self.pc.val() == self.previous_pc.val() && !self.notice.alarm_set.val() {
-                    self.repeats.next = self.repeats.val() + 1;
-                } else {
-                    self.repeats.next = 0.into();
-                }
+                self.alive.next = self.step[0].retired.val();
             }
         } else {
             self.deferred.next = 0.into();
             self.alive.next = false;
             self.awaited.next = 0.into();
-            self.previous_pc.next = 0.into();
-            self.repeats.next = 0.into();
         }
 
         self.reads1.next = self.reads.val() && self.alive.val();
@@ -245,16 +242,21 @@ impl Logic for Supervisor {
             self.released.next = false;
             self.flags.next = 0.into();
             self.read_astray.next = false;
-            self.trapping.next = false;
+            self.blamed.next = 0.into();
             self.printed.next = 0.into();
         } else if self.ready.val() {
             self.released.next = true;
             self.printed.next = 0.into();
         }
         if self.host_start.val() && self.host_write.val() {
-            if self.host_address.val() == soc_reg::ENTRY {
-                self.start_pc.next = self.host_data.val();
-            } else if self.host_address.val() == soc_reg::TOHOST {
+            for h in 0..self.start_pc.len() {
+                if self.host_address.val() == soc_reg::ENTRY
+                    || self.has_harts.val() && self.host_address.val() ^ soc_reg::HART_ENTRY == h
+                {
+                    self.start_pc[h].next = self.host_data.val();
+                }
+            }
+            if self.host_address.val() == soc_reg::TOHOST {
                 self.tohost_at.next = self.host_data.val();
             } else if self.host_address.val() == soc_reg::UNHANDLED {
                 self.unhandled.next = self.host_data.val().get_bit(0);
@@ -263,7 +265,8 @@ impl Logic for Supervisor {
             }
         } else if self.host_start.val() {
             if self.host_address.val() == soc_reg::STATUS {
-                self.register.next = self.trapping.val().to_bits() << 10
+                self.register.next = self.blamed.val() << 16
+                    | self.watch[self.blamed.val().index()].is_trapping.val().to_bits() << 10
                     | self.read_astray.val().to_bits() << 9
                     | self.flags.val()
                     | self.wiping.val().to_bits() << 1

@@ -1,7 +1,7 @@
 //! Any of the taps behind one set of outputs.
 
 use crate::primitives::*;
-use crate::tap::ModeTracker;
+use crate::tap::Modes;
 use crate::tap::custom::CustomTap;
 use crate::tap::leon2::{self, Leon2Tap};
 use crate::tap::terms::Probe;
@@ -36,14 +36,15 @@ pub(crate) struct AnyTap {
     leon2: Optional<leon2::Signals<{ role::INPUT }>>,
     /// The events of the user's system.
     wires: Input,
-    pub tick: Bundle<OUTPUT, Tick>,
-    /// The instruction at `pc` retires, and this is its word.
+    pub tick: Vec<Bundle<OUTPUT, Tick>>,
+    /// The instruction at the first `pc` retires, and this is its word.
     pub retired: OutputBit,
     pub word: Output<32>,
 
     is_vexriscv: FixedBit,
     is_leon2: FixedBit,
-    has_tracker: FixedBit,
+    /// There is one for each hart of a custom CPU.
+    harts: Vec<Fixed>,
     /// For each of the core's events, its bit in the tap's.
     kept: Vec<Fixed>,
     /// As late as the tap's own events.
@@ -52,8 +53,9 @@ pub(crate) struct AnyTap {
     custom_tap: Optional<CustomTap>,
     vexriscv_tap: Optional<VexriscvTap>,
     leon2_tap: Optional<Leon2Tap>,
-    early: Bundle<WIRE, Tick>,
-    tracker: Optional<ModeTracker>,
+    modes: Modes,
+    /// The ticks without their events, of which the core may have fewer.
+    bare: Vec<Bundle<WIRE, Tick>>,
 }
 
 impl AnyTap {
@@ -61,7 +63,7 @@ impl AnyTap {
     pub fn for_station(design: &Design, cpu: &Cpu, wiring: &Wiring) -> Self {
         let core = design.description();
         Self {
-            tick: Tick::of(&core),
+            tick: Tick::all(&core),
             retired: OutputBit::default().only_if(core.words),
             word: Output::default().only_if(core.words),
             ..Self::for_player(design, cpu, wiring, &core)
@@ -92,13 +94,13 @@ impl AnyTap {
             word: Output::default().only_if(false),
             is_vexriscv: FixedBit::of(is_vexriscv),
             is_leon2: FixedBit::of(is_leon2),
-            has_tracker: FixedBit::of(design.contexts.is_some()),
+            harts: many(if is_custom { core.harts } else { 0 }, Fixed::of),
             kept: core.events.iter().filter_map(|event| whole.event(event)).map(|event| Fixed::of(event.0)).collect(),
             custom_tap: Optional::new(is_custom.then(|| CustomTap::new(design, cpu, wiring))),
             vexriscv_tap: Optional::new(is_vexriscv.then(|| VexriscvTap::new(&whole, cpu))),
             leon2_tap: Optional::new(is_leon2.then(|| Leon2Tap::new(has_tasks))),
-            early: Tick::whole(&whole).prefixed(),
-            tracker: ModeTracker::of(&whole),
+            modes: Modes::new(&whole),
+            bare: Tick::whole(&Description { events: Vec::new(), ..core.clone() }),
             ..Self::default()
         }
     }
@@ -108,7 +110,10 @@ impl Logic for AnyTap {
     #[hdl_gen]
     fn update(&mut self) {
         self.custom_tap.held.next = self.held.val();
-        self.custom_tap.entry.next = 0.into();
+        for h in 0..self.harts.len() {
+            self.custom_tap.entry[h].next = 0.into();
+        }
+        self.custom_tap.stub_end.next = 0.into();
         self.custom_tap.is_diverted.next = false;
         self.custom_tap.bus_busy.next = false;
         self.custom_tap.bus_read.next = false;
@@ -129,45 +134,40 @@ impl Logic for AnyTap {
             self.wishbone.data_cycle.val() && self.wishbone.data_ack.val() && self.wishbone.data_write.val();
 
         if self.is_vexriscv.val() {
-            Bundles::link(&mut self.early, &mut self.vexriscv_tap.seen.tick);
+            Bundles::link(&mut self.modes.early[0], &mut self.vexriscv_tap.seen.tick);
+            self.modes.retired[0].next = self.vexriscv_tap.seen.retired.val();
+            self.modes.privilege[0].next = self.vexriscv_tap.seen.privilege.val();
+            self.word.next = self.vexriscv_tap.seen.word.val();
         } else if self.is_leon2.val() {
-            Bundles::link(&mut self.early, &mut self.leon2_tap.seen.tick);
+            Bundles::link(&mut self.modes.early[0], &mut self.leon2_tap.seen.tick);
+            self.modes.retired[0].next = self.leon2_tap.seen.retired.val();
+            self.modes.privilege[0].next = 0.into();
+            self.word.next = self.leon2_tap.seen.word.val();
         } else {
-            Bundles::link(&mut self.early, &mut self.custom_tap.seen.tick);
+            for i in 0..self.tick.len() {
+                Bundles::link(&mut self.modes.early[i], &mut self.custom_tap.seen[i].tick);
+                self.modes.retired[i].next = self.custom_tap.seen[i].retired.val();
+                self.modes.privilege[i].next = self.custom_tap.seen[i].privilege.val();
+            }
+            self.word.next = self.custom_tap.seen[0].word.val();
         }
-        Bundles::link(&mut self.tracker.early, &mut self.early);
-        self.tracker.retired.next = self.custom_tap.seen.retired.val() || self.vexriscv_tap.seen.retired.val();
-        self.tracker.privilege.next = self.custom_tap.seen.privilege.val() | self.vexriscv_tap.seen.privilege.val();
+        self.retired.next = self.modes.retired[0].val();
 
-        self.retired.next = self.custom_tap.seen.retired.val()
-            || self.vexriscv_tap.seen.retired.val()
-            || self.leon2_tap.seen.retired.val();
-        self.word.next =
-            self.custom_tap.seen.word.val() | self.vexriscv_tap.seen.word.val() | self.leon2_tap.seen.word.val();
-        self.tick.valid.next = self.early.valid.val();
-        self.tick.pc.next = self.early.pc.val();
-        self.tick.flow.next = self.early.flow.val();
-        self.tick.store_size.next = self.early.store_size.val();
-        self.tick.store_address.next = self.early.store_address.val();
-        self.tick.store_data.next = self.early.store_data.val();
-        self.tick.irq_lines.next = self.early.irq_lines.val();
-        self.tick.irq_taken.next = self.early.irq_taken.val();
-        self.tick.irq_masked.next = self.early.irq_masked.val();
-        self.tick.data_address.next = self.early.data_address.val();
-        self.tick.moves_stack.next = self.early.moves_stack.val();
-        self.tick.mode.next = self.tracker.mode.val();
-        if self.has_tracker.val() {
-            self.tick.context_id.next = self.tracker.context_id.val();
-        } else {
-            self.tick.context_id.next = self.early.context_id.val();
-        }
         self.late_wires.next = self.wires.val();
-        self.tick.events.next = self.late_wires.val() << self.first_wire.val();
-        for i in 0..self.kept.len() {
-            self.tick.events.next = self.tick.events.val() | (self.early.events.val() >> self.kept[i].val() & 1) << i;
+        for i in 0..self.tick.len() {
+            Bundles::link(&mut self.bare[i], &mut self.modes.late[i]);
+            Bundles::link(&mut self.tick[i], &mut self.bare[i]);
+            // They are no hart's own, so they are counted once.
+            if i == 0 {
+                self.tick[i].events.next = self.late_wires.val() << self.first_wire.val();
+            }
+            for e in 0..self.kept.len() {
+                self.tick[i].events.next =
+                    self.tick[i].events.val() | (self.modes.late[i].events.val() >> self.kept[e].val() & 1) << e;
+            }
+            // The system may start its CPU again, and it has no markers.
+            self.tick[i].halt.next = false;
+            self.tick[i].mark.next = 0.into();
         }
-        // The system may start its CPU again, and it has no markers.
-        self.tick.halt.next = false;
-        self.tick.mark.next = 0.into();
     }
 }

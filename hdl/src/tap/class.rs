@@ -18,12 +18,20 @@ pub(super) struct RiscvClass {
     pub stores: OutputBit,
     pub jumps: OutputBit,
 
+    /// It is RV64, where the word of C.JAL is C.ADDIW.
+    is_wide: FixedBit,
     opcode: Wire<7>,
     /// One of the four opcodes that are left to a CPU's maker.
     custom: WireBit,
     reserves: WireBit,
     quadrant: Wire<2>,
     funct3: Wire<3>,
+}
+
+impl RiscvClass {
+    pub fn new(is_wide: bool) -> Self {
+        Self { is_wide: FixedBit::of(is_wide), ..Self::default() }
+    }
 }
 
 impl Logic for RiscvClass {
@@ -50,7 +58,9 @@ impl Logic for RiscvClass {
                     && (self.opcode.val() == 0x63 || self.custom.val() && self.word.val() != 0x0400_000b);
         } else if self.quadrant.val() == 1 {
             // C.JAL and C.J; C.BEQZ and C.BNEZ.
-            self.jumps.next = self.funct3.val() & 3 == 1 || self.funct3.val() >= 6 && self.redirects.val();
+            self.jumps.next = self.funct3.val() == 5
+                || self.funct3.val() == 1 && !self.is_wide.val()
+                || self.funct3.val() >= 6 && self.redirects.val();
         } else if self.funct3.val() == 4 && self.quadrant.val() == 0 {
             // Zcb's bytes and halves.
             self.loads.next = !self.word.val().get_bit(11);

@@ -21,6 +21,8 @@ pub(super) struct RiscvFlow {
 
     compressed: FixedBit,
     infers: FixedBit,
+    /// It is RV64, which has no C.JAL.
+    is_wide: FixedBit,
     /// The last instruction was `auipc` of 0.
     has_own_address: PipeBit,
     /// If it is a call, it is not of the next instruction.
@@ -38,6 +40,10 @@ impl RiscvFlow {
         Self { compressed: FixedBit::of(compressed), has_own_address, ..Self::default() }
     }
 
+    pub fn on_rv64(self, is_wide: bool) -> Self {
+        Self { is_wide: FixedBit::of(is_wide), ..self }
+    }
+
     /// For a CPU with compressed instructions whose tap cannot give `redirects`.
     pub fn by_words_alone() -> Self {
         Self { compressed: FixedBit::of(true), infers: FixedBit::of(true), ..Self::default() }
@@ -51,7 +57,7 @@ impl Logic for RiscvFlow {
         // JAL or JALR that links, C.JAL, C.JALR, or CM.JALT.
         self.calls.next = self.word.val() & 0x77 == 0x67 && self.high_link.val()
             || self.compressed.val()
-                && (self.word.val() & 0xe003 == 0x2001
+                && (self.word.val() & 0xe003 == 0x2001 && !self.is_wide.val()
                     || self.word.val() & 0xf07f == 0x9002 && self.word.val().get_bits::<5>(7).any()
                     || self.word.val() & 0xfc03 == 0xa002
                         && self.word.val().get_bits::<3>(7).any()

@@ -210,7 +210,7 @@ impl Leon2Tap {
     pub fn seen(with_tasks: bool) -> Seen {
         Seen {
             unsettled: OutputBit::default(),
-            ..Seen::new(leon2::GROUP.constants.len(), 0, false, Extras { tasks: with_tasks, data: false })
+            ..Seen::new(leon2::GROUP.constants.len(), 0, false, Extras { tasks: with_tasks, ..Extras::default() })
         }
     }
 

@@ -2,7 +2,9 @@
 
 mod access;
 mod any;
+mod channel;
 mod class;
+mod contention;
 pub(crate) mod custom;
 mod flow;
 pub(crate) mod leon2;
@@ -14,7 +16,7 @@ pub(crate) mod vexriscv;
 pub(crate) mod vexriscv_signals;
 
 pub(crate) use any::AnyTap;
-pub(crate) use mode::ModeTracker;
+pub(crate) use mode::Modes;
 
 use crate::primitives::*;
 use crate::tick::{Extras, Tick};
@@ -22,7 +24,7 @@ use crate::tick::{Extras, Tick};
 /// What a tap gives in every clock: the core's tick, and what only the SoC needs.
 #[derive(Nets, Default)]
 pub(crate) struct Seen {
-    /// It has no mode yet, and its context is as the CPU shows it. [`ModeTracker`] gives both to the clock's owner.
+    /// It has no mode yet, and its context is as the CPU shows it. [`Modes`] gives both to the clock's owner.
     pub tick: Bundle<OUTPUT, Tick>,
     /// An instruction retired. The SoC uses this and `trapped` to notice a program that is lost.
     pub retired: OutputBit,
@@ -38,6 +40,12 @@ pub(crate) struct Seen {
     /// A load of this address retires in the next tick. A cache can hide that from the bus.
     pub loads: OutputBit,
     pub load_address: Output,
+    /// An interrupt from inside the CPU may yet come.
+    pub may_wake: OutputBit,
+    /// None can, and the hart sleeps.
+    pub is_parked: OutputBit,
+    /// The hart has yet to leave the SoC's own first instructions.
+    pub is_booting: OutputBit,
 }
 
 impl Seen {
@@ -58,6 +66,9 @@ impl Seen {
             loads: OutputBit::default().only_if(false),
             load_address: Output::new(0),
             unsettled: OutputBit::default().only_if(false),
+            may_wake: OutputBit::default().only_if(false),
+            is_parked: OutputBit::default().only_if(false),
+            is_booting: OutputBit::default().only_if(false),
             ..Self::default()
         }
     }

@@ -1,14 +1,64 @@
 //! Gives each clock the context and the mode of the instruction that owns it.
 
 use crate::primitives::*;
-use crate::tick::Tick;
+use crate::tick::{Place, Tick};
 use statsmod_spec::Description;
-use statsmod_spec::registers::mode;
+use statsmod_spec::registers::{flow, mode};
 
-/// It has no delay. A CPU changes its privilege while the bubbles of the old instruction are still
+/// Gives the ticks of each hart their context and their mode, in a design with `[contexts]`. It has no delay.
+#[derive(LogicBlock, Default)]
+pub(crate) struct Modes {
+    /// As the taps show them.
+    pub early: Vec<Bundle<INPUT, Tick>>,
+    pub retired: Vec<InputBit>,
+    pub privilege: Vec<Input<2>>,
+    pub late: Vec<Bundle<OUTPUT, Tick>>,
+
+    place: Vec<Place>,
+    tracker: Vec<ModeTracker>,
+}
+
+impl Modes {
+    pub fn new(design: &Description) -> Self {
+        Self {
+            early: Tick::whole(design),
+            retired: many(design.ticks(), |_| InputBit::default()),
+            privilege: many(design.ticks(), |_| Input::default()),
+            late: Tick::whole(design),
+            place: Place::all(design),
+            tracker: many(design.contexts.map_or(0, |_| design.harts), |_| ModeTracker::new(design)),
+        }
+    }
+}
+
+impl Logic for Modes {
+    #[hdl_gen]
+    fn update(&mut self) {
+        for i in 0..self.early.len() {
+            Bundles::link(&mut self.late[i], &mut self.early[i]);
+            for h in 0..self.tracker.len() {
+                if self.place[i].hart.val() == h {
+                    self.late[i].context_id.next = self.tracker[h].context_id.val();
+                    self.late[i].mode.next = self.tracker[h].mode.val();
+                    if self.place[i].port.val() == 0 {
+                        Bundles::link(&mut self.tracker[h].early, &mut self.early[i]);
+                        self.tracker[h].retired.next = self.retired[i].val();
+                        self.tracker[h].privilege.next = self.privilege[i].val();
+                    } else if self.early[i].valid.val() {
+                        // Nothing retires after a trap or its return in the same clock.
+                        self.tracker[h].early.flow.next =
+                            self.tracker[h].early.flow.val() & flow::INTERRUPT | self.early[i].flow.val();
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Follows one hart's mode and context. A CPU changes its privilege while the bubbles of the old instruction are still
 /// to come, so the inputs are looked at only when the owner changes or retires.
 #[derive(LogicBlock, Default)]
-pub(crate) struct ModeTracker {
+struct ModeTracker {
     /// As the tap shows it.
     pub early: Bundle<INPUT, Tick>,
     pub retired: InputBit,
@@ -33,9 +83,8 @@ pub(crate) struct ModeTracker {
 }
 
 impl ModeTracker {
-    /// There is one in a design with `[contexts]`.
-    pub fn of(design: &Description) -> Optional<Self> {
-        Optional::new(design.contexts.map(|_| Self {
+    fn new(design: &Description) -> Self {
+        Self {
             early: Bundle::new(Tick {
                 context_id: Field::new(design.context_bits),
                 events: Field::new(0),
@@ -46,7 +95,7 @@ impl ModeTracker {
             is_flat: FixedBit::of(!design.privileges),
             kernel_depth: Reg::new(4).only_if(!design.privileges),
             ..Self::default()
-        }))
+        }
     }
 }
 

@@ -103,12 +103,14 @@ fn role_of(port: &str) -> Role {
         "cpu.rvfi.mem_addr" => &format!("{TASKS},{DATA}"),
         "vexriscv_last_result"
         | "cpu.data_address"
+        | "cpu.moves_stack"
+        | "cpu.stack_pointer"
         | "cpu.rvfi.rs1_rdata"
         | "cpu.rvfi.rd_addr"
         | "cpu.rvfi.rd_wdata" => DATA,
         "cpu.rvfi.mem_wdata" | "cpu.interrupts_on" => TASKS,
         _ if FOR_TASKS.iter().any(|start| port.starts_with(start)) => TASKS,
-        "leon2_debugging" | "cpu.rvfi.halt" => return Role::MayFloat,
+        "leon2_debugging" | "cpu.rvfi.halt" | "cpu.may_wake" => return Role::MayFloat,
         "leon2_caches" => "icache_misses,dcache_misses",
         _ if port.starts_with("leon2_h") => {
             "icache_misses,dcache_misses,icache_stalls,dcache_stalls,cache_stalls,hazard_stalls,bus_busy,bus_reads,bus_writes"
@@ -116,6 +118,7 @@ fn role_of(port: &str) -> Role {
         "cpu.rvfi.insn" => &format!("loads,stores,branches_taken,{CALLS}"),
         "cpu.instruction" => &format!("loads,stores,{CALLS}"),
         "cpu.compressed" => CALLS,
+        "cpu.bus_request" => statsmod_spec::events::CONTENTION,
         "cpu.rvfi.intr" => &format!("traps,{CALLS}"),
         "cpu.trap" | "cpu.interrupt" => &format!("traps,{CALLS}"),
         _ => match port.strip_prefix("events.") {

@@ -43,7 +43,8 @@ impl Probe {
 pub(super) struct Terms {
     pub held: InputBit,
     pub probe: Vec<Input>,
-    pub pc: Output<32>,
+    pub pc: Output,
+    pub next_pc: Output,
     pub retire: OutputBit,
     pub pc_valid: OutputBit,
     pub trap: OutputBit,
@@ -57,16 +58,20 @@ pub(super) struct Terms {
     pub rvfi_trap: OutputBit,
     pub rvfi_halt: OutputBit,
     pub rvfi_intr: OutputBit,
-    pub rvfi_pc_rdata: Output<32>,
-    pub rvfi_pc_wdata: Output<32>,
-    pub rvfi_mem_rmask: OutputBit,
-    pub rvfi_mem_wmask: Output<4>,
-    pub rvfi_mem_addr: Output<32>,
+    pub rvfi_pc_rdata: Output,
+    pub rvfi_pc_wdata: Output,
+    pub rvfi_mem_rmask: Output,
+    pub rvfi_mem_wmask: Output,
+    pub rvfi_mem_addr: Output,
     pub rvfi_mem_wdata: Output<32>,
     pub rvfi_rs1_rdata: Output<32>,
     pub rvfi_rd_addr: Output<5>,
-    pub rvfi_rd_wdata: Output<32>,
-    pub data_address: Output<32>,
+    pub rvfi_rd_wdata: Output,
+    pub data_address: Output,
+    pub moves_stack: OutputBit,
+    pub stack_pointer: Output,
+    pub may_wake: OutputBit,
+    pub bus_request: OutputBit,
     pub store: OutputBit,
     pub store_mask: Output<4>,
     pub store_address: Output<32>,
@@ -94,9 +99,20 @@ fn truth(value: Node) -> Node {
 }
 
 impl Terms {
-    pub fn new(design: &Design, wiring: &Wiring) -> Self {
-        let probes = Probe::all(design, wiring);
+    /// Those of one retire port of one hart.
+    pub fn new(design: &Design, wiring: &Wiring, hart: usize, port: usize) -> Self {
+        let (probes, bits) = (Probe::all(design, wiring), if design.is_wide() { 64 } else { 32 });
         let mut terms = Self {
+            pc: Output::new(bits),
+            next_pc: Output::new(bits),
+            rvfi_pc_rdata: Output::new(bits),
+            rvfi_pc_wdata: Output::new(bits),
+            rvfi_mem_addr: Output::new(bits),
+            rvfi_rd_wdata: Output::new(bits),
+            data_address: Output::new(bits),
+            stack_pointer: Output::new(bits),
+            rvfi_mem_rmask: Output::new(bits / 8),
+            rvfi_mem_wmask: Output::new(bits / 8),
             probe: probes.iter().map(|probe| Input::new(probe.width)).collect(),
             fired: many(design.events.len(), |_| OutputBit::default()),
             line: many(design.interrupts.len(), |_| OutputBit::default()),
@@ -104,19 +120,28 @@ impl Terms {
         };
         let outputs: Vec<_> = crate::emit::ports(&terms).into_iter().filter(|port| !port.is_input).collect();
         let mut named = Vec::new();
-        for (key, expression) in design.expressions() {
+        for (key, expression) in design.expressions_of(hart, port) {
             let event = key.strip_prefix("events.").and_then(|name| design.events.get_index_of(name));
             let port = key.trim_start_matches("cpu.").replace('.', "_").replace("context", "context_id");
             let line = key.strip_prefix("interrupts.").and_then(|name| design.interrupts.get_index_of(name));
             let port = line.map_or(port, |at| format!("line_{at}"));
-            named.push((event.map_or(port, |at| format!("fired_{at}")), terms.lower(&expression, wiring, &probes).0));
+            named.push((event.map_or(port, |at| format!("fired_{at}")), terms.lower(&expression, wiring, &probes)));
         }
         for port in outputs {
-            let value = named.iter().find(|(name, _)| *name == port.name).map_or(number(0), |(_, value)| value.clone());
-            terms._kernel.push(assign(
-                &port.name.replace("fired_", "fired$").replace("line_", "line$"),
-                if port.width == 1 { truth(value) } else { value },
-            ));
+            let (value, width) =
+                named.iter().find(|(name, _)| *name == port.name).map_or((number(0), 0), |it| it.1.clone());
+            let name = port.name.replace("fired_", "fired$").replace("line_", "line$");
+            terms._kernel.push(assign(&name, if port.width == 1 { truth(value.clone()) } else { value.clone() }));
+            // A CPU keeps only the bits of a virtual address that can differ from its sign.
+            if (33..port.width).contains(&width) {
+                let with =
+                    |operator, other: u64| Node::Binary(Box::new(value.clone()), operator, Box::new(number(other)));
+                terms._kernel.push(Statement::If(ast::VerilogConditional {
+                    test: truth(with(VerilogOp::Shr, width as u64 - 1)),
+                    then: vec![assign(&name, with(VerilogOp::BitOr, !ones(width)))],
+                    otherwise: ast::VerilogBlockOrConditional::None,
+                }));
+            }
         }
         terms
     }

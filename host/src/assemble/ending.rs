@@ -16,10 +16,11 @@ pub(super) struct Verdict {
 
 pub(super) fn judge(capture: &Capture, method: &Method) -> Verdict {
     let (Method { board, program, question, .. }, seen) = (method, &capture.read_out);
-    let here = || program.place(seen.status.last_pc);
+    let on_hart = if board.harts > 1 { format!(" on hart {}", question.part.hart) } else { String::new() };
+    let here = || program.place(seen.status.last_pc) + &on_hart;
     let waiting =
         || here() + &capture.stray_read.map(|at| format!(", having read {at}, {NOTHING}")).unwrap_or_default();
-    let trap_pc = seen.soc.and_then(|soc| soc.trap_pc).map(|pc| program.place(pc));
+    let trap_pc = seen.soc.and_then(|soc| soc.trap_pc).map(|pc| program.place(pc) + &on_hart);
     let trapped = |cause: String| {
         let advice = seen.soc.and_then(|soc| advice(program, soc.trap_pc?)).unwrap_or_default();
         Failure::Trapped(trap_pc.clone().unwrap_or_else(here), cause + &advice)
@@ -81,8 +82,9 @@ pub(super) fn judge(capture: &Capture, method: &Method) -> Verdict {
 }
 
 pub(super) fn counted_any(capture: &Capture, method: &Method) -> bool {
-    let seen = &capture.read_out;
-    seen.status.started && (method.question.region.is_none() || seen.region.clocks.0 + seen.region.unfinished.0 > 0)
+    let (seen, region) = (&capture.read_out, &capture.read_out.region);
+    let has_run = region.clocks.0 + region.unfinished.0 > 0 || seen.totals.iter().any(|total| *total > 0);
+    seen.status.started && (method.question.region.is_none() || has_run)
 }
 
 pub(super) fn nothing_counted(capture: &Capture, failure: Option<Failure>, method: &Method) -> RunError {
@@ -111,17 +113,20 @@ pub(super) fn nothing_counted(capture: &Capture, failure: Option<Failure>, metho
 
 /// What the instruction that trapped tells.
 fn advice(program: &Program, pc: Address) -> Option<String> {
-    match program.any_word_at(pc).filter(|_| program.isa == Isa::Rv32)? {
+    match program.any_word_at(pc).filter(|_| program.isa.is_riscv())? {
         0x0010_0073 | 0x9002 => Some(format!(", at an `ebreak`; if that is how it ends, give --until {pc}")),
         word if Extension::of_atomic(word) == Some(Extension::AtomicOperations) => {
             Some(", at an atomic operation, which many CPUs lack even if they have `lr` and `sc`".into())
         }
+        word if matches!(word & 0x7f, 0x07 | 0x27 | 0x53) || word & 0x6001 == 0x2000 && word >> 16 == 0 => Some(
+            ", at a floating-point instruction; if the CPU has no FPU, build without `f`, `d` and `g` in -march".into(),
+        ),
         _ => None,
     }
 }
 
 fn cause_name(isa: Isa, cause: u32) -> String {
-    let name = match (isa, cause) {
+    let name = match (if isa.is_riscv() { Isa::Rv32 } else { isa }, cause) {
         (Isa::Rv32, 0) => "misaligned jump",
         (Isa::Rv32, 1) | (Isa::Sparc, 1) => "instruction access fault",
         (Isa::Rv32, 2) | (Isa::Sparc, 2) => "illegal instruction",

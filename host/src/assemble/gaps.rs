@@ -30,7 +30,9 @@ pub(super) fn in_gaps(
 ) -> Vec<Gap> {
     let lane = batch.lanes.iter().position(|event| board.events[event.0] == profile.lead_event());
     let (Setup::Table { starts, pieces }, Some(lane)) = (&batch.setup, lane) else { return Vec::new() };
-    let bounds: Vec<Address> = [Address(0)].into_iter().chain(starts.iter().copied()).chain([Address::END]).collect();
+    // With windows, the last row also has all that is in none of them.
+    let end = (!board.wide).then_some(Address::END);
+    let bounds: Vec<Address> = [Address(0)].into_iter().chain(starts.iter().copied()).chain(end).collect();
     let rows = bounds.windows(2).zip(capture.read_out.counts.chunks(board.lanes)).zip(pieces);
     let gaps = rows.filter(|((bounds, _), piece)| piece.is_none() && !program.names_any_of(&(bounds[0]..bounds[1])));
     let gaps = hottest(gaps.map(|((bounds, counts), _)| Gap { start: bounds[0], end: bounds[1], count: counts[lane] }));

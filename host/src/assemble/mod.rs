@@ -51,6 +51,10 @@ pub struct Assembly {
     samples: Option<Samples>,
     /// What the rows' first pass saw of tasks, and its journal.
     tasks: Option<(TaskReading, Vec<u64>)>,
+    /// On one hart of several, why nothing was counted.
+    idle: Option<RunError>,
+    /// The SoC says that this hart ended the program.
+    is_blamed: bool,
     /// A cut, and the counts of its pieces.
     pieces: Option<(Arc<Cut>, Profile)>,
     /// The misses of single cache lines.
@@ -81,6 +85,16 @@ impl Assembly {
         self.passes
     }
 
+    /// Why nothing was counted, if that is no error by itself because other harts are counted too.
+    pub(crate) fn take_idleness(&mut self) -> Option<RunError> {
+        self.idle.take()
+    }
+
+    /// Whether a failure of the program is this hart's.
+    pub(crate) fn is_blamed(&self) -> bool {
+        self.is_blamed
+    }
+
     /// Those so far.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -91,7 +105,7 @@ impl Assembly {
         captures.first().zip(captures.last()).is_none_or(|(first, last)| {
             let repeats = first.read_out.status.elapsed == last.read_out.status.elapsed;
             repeats
-                && ending::counted_any(last, &schedule.method)
+                && (schedule.method.question.part.may_be_idle || ending::counted_any(last, &schedule.method))
                 && ending::judge(last, &schedule.method).failure.is_none()
         })
     }
@@ -174,7 +188,11 @@ impl Assembly {
             self.warnings.extend(warnings);
         }
         let (verdict, seen) = (ending::judge(first, method), first.read_out.region);
-        if is_first && !ending::counted_any(first, method) {
+        let part = method.question.part;
+        self.is_blamed = first.read_out.soc.is_some_and(|soc| soc.hart == part.hart);
+        if is_first && !ending::counted_any(first, method) && part.may_be_idle {
+            self.idle = Some(ending::nothing_counted(first, verdict.failure.clone(), method));
+        } else if is_first && !ending::counted_any(first, method) {
             // A function that never runs in these modes is asked for the time that they take from it.
             let is_a_function =
                 matches!(method.question.region, Some(Region { bounds: Bounds::Inside(_), skip: 0, .. }));
@@ -188,7 +206,8 @@ impl Assembly {
         }
         let Sheet { mut profile, failure, passes } = Sheet::new(method, round, &captures, self.passes)?;
         if !request.modes.is_empty() && failure.is_none() && profile.total.get("cycles") == Some(&0) {
-            return Err(RunError::Impossible("nothing was counted, because that mode never ran".into()));
+            let never_ran = RunError::Impossible("nothing was counted, because that mode never ran".into());
+            self.idle = Some(if part.may_be_idle { never_ran } else { return Err(never_ran) });
         }
         if is_first {
             self.warnings.extend(verdict.warnings.into_iter().chain(warnings::of_contexts(method, &profile)));
@@ -318,7 +337,7 @@ impl Assembly {
             }
             self.warnings.extend(recording.add_to(board, &mut profile, recorded));
         }
-        if method.atlas.is_none() {
+        if method.atlas.is_none() && !question.part.may_be_idle {
             self.warnings.extend(warnings::of_empty_rows(method, &profile));
         }
         // `top` attaches, and should not read the debug records for each window.
@@ -329,7 +348,7 @@ impl Assembly {
             self.warnings.extend_from_slice(cut.warnings());
             match pieces::fold(method, &cut, &pieces, &profile) {
                 Err(error) if !request.by.cuts_functions() => self.lose_lines(&error),
-                folded => profile = folded?,
+                folded => profile = Profile { waits: profile.waits, ..folded? },
             }
         }
         if request.coverage && profile.coverage.is_none() {

@@ -48,13 +48,13 @@ pub(super) fn judge(
 fn check_program(
     playback: &Playback,
     notes: &[&Note],
-    Method { board, program, .. }: &Method,
+    Method { board, program, question, .. }: &Method,
     is_whole: bool,
     doubt: Option<&str>,
 ) -> Result<(), RunError> {
     let (file, name) = (playback.name(), &program.name);
     let retired = notes.iter().filter_map(|note| match note.seen {
-        Seen::Retired(pc, word) => Some((pc, word, *note)),
+        Seen::Retired(hart, pc, word) if hart == question.part.hart => Some((pc, word, *note)),
         _ => None,
     });
     let (mut first, mut is_its_own, mut stranger) = (None, program.functions().is_empty(), None);
@@ -73,7 +73,7 @@ fn check_program(
             playback.moment(note),
             program.place(pc)
         ),
-        _ if !is_whole => return Ok(()),
+        _ if !is_whole || first.is_none() && question.part.is_further => return Ok(()),
         (_, None, Some(why)) => format!("no instruction retires in {file}: {why}"),
         (_, None, None) => {
             format!(

@@ -4,9 +4,11 @@ use super::calls::TreeBuilder;
 use super::tally::Tally;
 use super::{Failure, RunError, ending, gaps, region, rotation};
 use crate::capture::Capture;
-use crate::profile::{Origin, Profile};
+use crate::profile::{Origin, Profile, Wait};
+use crate::program::Function;
 use crate::request::Mode;
 use crate::schedule::{Method, Round};
+use statsmod_spec::events::SLEEP;
 
 /// A profile of a round's own rows.
 pub(super) struct Sheet {
@@ -39,6 +41,7 @@ impl Sheet {
         }
         let failure = failure.or((passes < round.passes.len()).then_some(Failure::Interrupted));
 
+        let waits = waits(method, round, &tally);
         let mut profile = if plan.rotates() {
             rotation::estimate(board, round, &first.read_out)?
         } else {
@@ -46,7 +49,7 @@ impl Sheet {
         };
         let context = round.passes[0].triggers.context;
         profile.origin = Origin { context, ..origin(method, ending::judge(first, method).exit_status) };
-        profile.overlapping = plan.overlaps();
+        (profile.overlapping, profile.waits) = (plan.overlaps(), waits);
         if !plan.sorting.by_context && round.passes[0].data.is_none() {
             profile.unnamed = gaps::in_gaps(board, &plan.passes[0], first, program, &profile);
         }
@@ -70,4 +73,17 @@ fn origin(Method { board, program, question, engine, .. }: &Method, exit_status:
         exit_status,
         ..Origin::default()
     }
+}
+
+/// The loops that only wait, if `round` counted them.
+fn waits(Method { board, waits, .. }: &Method, round: &Round, tally: &Tally) -> Option<Vec<Wait>> {
+    let loops = waits.as_ref().filter(|loops| loops.len() == round.plan.asides.len() && round.cut.is_none())?;
+    let counts = |event: &str| tally.asides(board.event(event).filter(|it| round.choice.events.contains(it))?);
+    let asleep = counts(SLEEP).unwrap_or_default().into_iter().chain(std::iter::repeat(0));
+    let wait = |((it, cycles), asleep): ((&Function, u64), u64)| Wait {
+        function: it.name.clone(),
+        range: (it.range.start, it.range.end),
+        cycles: cycles.saturating_sub(asleep),
+    };
+    Some(loops.iter().zip(counts("cycles")?).zip(asleep).map(wait).filter(|wait| wait.cycles > 0).collect())
 }

@@ -9,6 +9,7 @@ use crate::schedule::Plan;
 use statsmod_spec::{Description, EventId};
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
 /// What is known of one event.
 #[derive(Clone, Default)]
@@ -108,6 +109,15 @@ impl<'a> Tally<'a> {
         let events: Vec<EventId> =
             counted().filter(|event| self.columns[event.0].counts.len() == reached).copied().collect();
         self.check(&events).map(|()| self.assemble(&events, reached, functions))
+    }
+
+    /// The count of `event` in each of the plan's asides, if all of them have been counted.
+    pub fn asides(&self, event: EventId) -> Option<Vec<u64>> {
+        let counts = &self.columns[event.0].counts;
+        let sum = |pieces: &Range<usize>| {
+            Some(counts.get(pieces.clone())?.iter().fold(0, |sum: u64, it| sum.wrapping_add(*it)))
+        };
+        self.plan.asides.iter().map(|pieces| sum(pieces).map(|sum| self.board.wrap(sum))).collect()
     }
 
     fn check(&self, events: &[EventId]) -> Result<(), RunError> {

@@ -17,6 +17,7 @@ fn capture(counts: &[u64], total: u64, is_table: bool) -> Capture {
         last_pc: Address(RAM),
     };
     let soc = SocStatus {
+        hart: 0,
         running: true,
         ending: Some(SocEnding::Exited(0)),
         trap_pc: None,

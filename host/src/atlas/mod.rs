@@ -18,7 +18,7 @@ const SEGMENT: u64 = 1 << 28;
 
 /// Some addresses, with the name of their row. Only a variable has a symbol.
 fn area(name: impl Into<String>, range: Range<u64>) -> Function {
-    Function { name: name.into(), symbol: None, range: Address(range.start)..Address(range.end.min(Address::END.0)) }
+    Function { name: name.into(), symbol: None, range: Address(range.start)..Address(range.end.min(Address::TOP.0)) }
 }
 
 fn span(area: &Function) -> Range<u64> {
@@ -44,7 +44,7 @@ impl Atlas {
                 program.name
             ))
         })?;
-        let (sections, variables) = (elf::areas(file), variables(file));
+        let (sections, variables) = (elf::areas(file), variables(file, board.end()));
         let mut chosen = if request.ranges.is_empty() { Vec::new() } else { program.select(&[], &request.ranges)? };
         if let Some(wanted) = &request.split {
             chosen.extend(split::parts(wanted, &variables, file, board.dcache)?);
@@ -56,13 +56,22 @@ impl Atlas {
             SectionKind::ReadOnlyData | SectionKind::ReadOnlyString => area("(read-only data)", range.clone()),
             _ => area("(data with no name)", range.clone()),
         };
-        let segments = (0..Address::END.0).step_by(SEGMENT as usize);
+        let segments = (0..Address::END.0).step_by(SEGMENT as usize).filter(|_| !board.wide);
+        let flushes = board.dcache.filter(|_| !board.wide);
         let rest = (heap.map(|heap| area("(heap)", heap)).into_iter())
             .chain(sections.iter().map(kind))
             .chain(peripherals(board))
-            .chain(board.dcache.map(|_| area("(cache flushes)", NO_ACCESS.into()..Address::END.0)))
-            .chain(segments.map(|start| area(format!("(elsewhere from {start:#010x})"), start..start + SEGMENT)));
+            .chain(flushes.map(|_| area("(cache flushes)", NO_ACCESS.into()..Address::END.0)))
+            .chain(segments.map(|start| area(format!("(elsewhere from {start:#010x})"), start..start + SEGMENT)))
+            .chain(board.wide.then(|| area("(elsewhere)", 0..Address::TOP.0)));
         Ok(Self { chosen, variables, main, rest: rest.collect() })
+    }
+
+    /// The addresses that have a name.
+    pub fn named(&self) -> impl Iterator<Item = Range<Address>> {
+        let stack = self.main.iter().flat_map(|main| main.rows(None)).map(|area| area.range);
+        let areas = self.chosen.iter().chain(&self.variables).chain(&self.rest).map(|area| area.range.clone());
+        areas.chain(stack).filter(|range| *range != (Address(0)..Address::TOP))
     }
 
     /// Every stack, in order of address: the main one, those of `tasks`, and any variable whose name says that it may be one.
@@ -101,12 +110,16 @@ impl Atlas {
 }
 
 /// Those that have a size. A thread's own are those of the first thread.
-fn variables(file: &[u8]) -> Vec<Function> {
+fn variables(file: &[u8], end: Address) -> Vec<Function> {
     let base = elf::symbol_value(file, "__tls_base");
-    let of_thread =
-        elf::thread_variables(file).into_iter().filter_map(|(name, at)| Some((name, base? + at.start..base? + at.end)));
-    let mut all: Vec<_> =
-        elf::variables(file).into_iter().chain(of_thread).filter(|(_, range)| !range.is_empty()).collect();
+    let of_thread = elf::thread_variables(file)
+        .into_iter()
+        .filter_map(|(name, at)| Some((name, base?.checked_add(at.start)?..base?.checked_add(at.end)?)));
+    let mut all: Vec<_> = elf::variables(file)
+        .into_iter()
+        .chain(of_thread)
+        .filter(|(_, range)| !range.is_empty() && range.end <= end.0)
+        .collect();
     all.sort_by_key(|(name, range)| (range.end - range.start, range.start, name.len(), *name));
     all.dedup_by(|alias, first| alias.1 == first.1);
     let mut uses: HashMap<String, usize> = HashMap::new();
@@ -129,9 +142,11 @@ fn peripherals(board: &Description) -> Vec<Function> {
         ("counters", memory_map::COUNTERS, 0xebc),
     ];
     let own = own.into_iter().filter(|_| board.soc.is_some()).flat_map(|(name, start, bytes)| {
-        [start, start ^ memory_map::ALIAS].map(|start| (name, Address(start.into())..Address(u64::from(start) + bytes)))
+        let places =
+            board.devices.peripherals.map_or([start, start ^ memory_map::ALIAS], |_| [board.peripheral(start); 2]);
+        places.map(|start| (name, Address(start.into())..Address(u64::from(start) + bytes)))
     });
-    let all = board.devices.spans().into_iter().chain(own).filter(|(_, range)| !board.is_ram(range.start));
+    let all = own.chain(board.devices.spans()).filter(|(_, range)| !board.is_ram(range.start));
     all.map(|(name, range)| area(format!("({})", name.trim_start_matches("devices.")), range.start.0..range.end.0))
         .collect()
 }

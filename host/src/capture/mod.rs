@@ -41,7 +41,8 @@ pub struct Capture {
 }
 
 /// Runs the program once, and counts each of `passes` on a core of its own. There may be as many as the board has
-/// [cores](statsmod_spec::Description::cores), and only the first may read the console or the sensor.
+/// [cores](statsmod_spec::Description::cores), and only the first may read the console or the sensor. With several harts, give
+/// one pass for each hart in turn, up to that many times.
 ///
 /// Cancelling `cancel` stops the count early, and gives no capture if it had not begun.
 pub async fn run(
@@ -63,16 +64,17 @@ pub async fn run(
     }
     if cancel.is_cancelled() {
         if loads && !has_soc {
-            device.start(program.loaded().entry).await?;
+            device.start_program(program).await?;
         }
         return Ok(Vec::new());
     }
+    let harts = device.description().harts;
     for (core, pass) in passes.iter().enumerate() {
         device.select(core);
-        device.arm(pass.triggers).await?;
+        device.set_triggers(pass.triggers, pass.follows, (core + 1) % harts == 0).await?;
     }
     if loads {
-        device.start(program.loaded().entry).await?;
+        device.start_program(program).await?;
     }
     let playing = device.play();
     gather(device, counts.iter_mut().map(|(_, gathering)| gathering).collect(), observe, cancel).await?;
@@ -111,6 +113,9 @@ fn sorts_runs(device: &Device, pass: &Pass) -> bool {
 async fn set_up(device: &mut Device, pass: &Pass) -> Result<Counters, DeviceError> {
     device.follow_calls(pass.calls.is_some()).await?;
     device.clear().await?;
+    if device.description().wide {
+        device.set_windows(pass.windows).await?;
+    }
     device.set_lanes(&pass.batch.lanes).await?;
     if pass.modes != Default::default() {
         device.set_modes(&pass.modes).await?;

@@ -2,15 +2,17 @@
 
 use crate::device::{Device, DeviceError, SocEnding};
 use crate::program::{Program, Segment};
-use statsmod_spec::description::Isa;
 use statsmod_spec::registers::memory_map;
 use statsmod_spec::{Address, Description};
 use std::collections::BTreeSet;
 use std::time::Duration;
 use tokio::time::Instant;
 
-/// A scrub takes some thousands of clocks. One that hangs has still zeroed the registers.
-const LONGEST: Duration = Duration::from_secs(1);
+/// A scrub takes some thousands of clocks, which a large CPU's simulator makes slowly. One that hangs has still zeroed the registers.
+fn longest(board: &Description) -> Duration {
+    Duration::from_secs(if board.wide || board.ticks() > 1 { 20 } else { 1 })
+}
+
 /// That many fit the smallest RAM. Only data that passes for code names more.
 const MOST_CSRS: usize = 256;
 
@@ -35,22 +37,28 @@ fn write_csr(csr: u32, register: u32) -> u32 {
 }
 
 /// Ends a program with the value of `register`.
-fn exit_with(board: &Description, register: u32) -> [u32; 4] {
+fn exit_with(board: &Description, register: u32) -> Vec<u32> {
     let (lui_ra, store_at_ra, spin) =
         (board.peripheral(memory_map::EXIT) & !0xfff | 0xb7, register << 20 | 0xa023, 0x6f);
-    [lui_ra, add_to_ra(memory_map::EXIT & 0xfff), store_at_ra, spin]
+    // `slli ra, ra, 32` and `srli ra, ra, 32` undo the sign that RV64's `lui` extends.
+    let unsigned = [0x0200_9093, 0x0200_d093].into_iter().filter(|_| board.wide);
+    [lui_ra].into_iter().chain(unsigned).chain([add_to_ra(memory_map::EXIT & 0xfff), store_at_ra, spin]).collect()
 }
 
 /// The registers go first, for a CPU that halts at any CSR. One that lacks or refuses a CSR traps to the next.
-fn rv32(board: &Description, program: &Program) -> Vec<u32> {
+fn riscv(board: &Description, program: &Program) -> Vec<u32> {
     let has_mmu = board.soc.is_some_and(|soc| soc.mmu);
     let is_writable = |csr: &u32| csr >> 10 != 3 && *csr != MTVEC && !is_counter(*csr) && !TRAP_CSRS.contains(csr);
-    let own = program.loaded().csrs().into_iter().filter(is_writable).take(MOST_CSRS);
+    let used: BTreeSet<u32> = program.with_others().flat_map(|it| it.loaded().csrs()).collect();
+    let own = used.into_iter().filter(is_writable).take(MOST_CSRS);
+    // The first hart to exit stops all, so each counts `ra` down from 1,000 before it does.
+    let pause = [1000 << 20 | RA << 7 | 0x13, add_to_ra(0xfff), 0xfe00_9ee3].into_iter().filter(|_| board.harts > 1);
     let all = SUPERVISOR_CSRS.into_iter().filter(|_| has_mmu).chain(own).chain(TRAP_CSRS);
     let auipc_ra = 0x97;
     ((1..32).map(|register| register << 7 | 0x13))
         .chain(all.flat_map(|csr| [auipc_ra, add_to_ra(16), write_csr(MTVEC, RA), write_csr(csr, 0)]))
         .chain([write_csr(MTVEC, 0)])
+        .chain(pause)
         .chain(exit_with(board, 0))
         .collect()
 }
@@ -66,8 +74,8 @@ pub(crate) async fn load(device: &mut Device, program: &Program) -> Result<(), D
         }
         return loaded;
     }
-    if program.isa == Isa::Rv32 {
-        run(device, &rv32(device.description(), program)).await?;
+    if program.isa.is_riscv() {
+        run(device, &riscv(device.description(), program)).await?;
     }
     if device.description().devices.htif {
         let [tohost, fromhost] = program.loaded().htif();
@@ -79,7 +87,7 @@ pub(crate) async fn load(device: &mut Device, program: &Program) -> Result<(), D
         let is_no_handler = loaded.entry == zero || loaded.any_word_at(zero).is_none_or(|word| word == 0);
         device.set_unhandled(is_no_handler && !loaded.csrs().contains(&MTVEC)).await?;
     }
-    device.load(&program.loaded().segments).await
+    device.load(&program.all_segments()).await
 }
 
 /// The name of a counter that the program reads, and that does not start each run from the same value. Such a counter
@@ -112,7 +120,7 @@ async fn run(device: &mut Device, words: &[u32]) -> Result<Option<i32>, DeviceEr
     let began = Instant::now();
     let ending = loop {
         match device.soc_status().await?.ending {
-            None if began.elapsed() < LONGEST => tokio::task::yield_now().await,
+            None if began.elapsed() < longest(device.description()) => tokio::task::yield_now().await,
             ending => break ending,
         }
     };

@@ -92,15 +92,17 @@ pub(super) async fn gather(
     observe: &mut (dyn FnMut(Progress) + Send),
     cancel: &CancellationToken,
 ) -> Result<(), DeviceError> {
-    if let (true, [only]) = (device.shares_bus(), &mut all[..]) {
-        return only.wait_quietly(device, observe, cancel).await;
+    // Further cores on such a link are other harts', which stop with the first.
+    if let (true, [first, ..]) = (device.shares_bus(), &mut all[..]) {
+        device.select(0);
+        first.wait_quietly(device, observe, cancel).await?;
     }
     let mut pause = Duration::from_millis(1);
     loop {
         let mut one_runs = false;
         for (core, gathering) in all.iter_mut().enumerate().filter(|(_, gathering)| !gathering.is_over) {
             // A poll makes a simulator's CPU wait for the core, so one with no ring is left alone until its turn.
-            if !one_runs || gathering.cursor.is_some() || gathering.journal.is_some() {
+            if !one_runs || gathering.has_ring() {
                 device.select(core);
                 if gathering.poll(device, observe, cancel).await? {
                     pause = Duration::from_millis(1);
@@ -136,6 +138,10 @@ impl Gathering {
         let seconds = pass.triggers.limit.map(|limit| limit.0 as f64 / device.description().clock_hz as f64);
         gathering.lasts = seconds.filter(|_| is_timed).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         Ok(gathering)
+    }
+
+    fn has_ring(&self) -> bool {
+        self.cursor.is_some() || self.journal.is_some() || self.streams.samples.is_some() || self.console.is_some()
     }
 
     /// Polls as seldom as it can, and not before a count of known length is over.

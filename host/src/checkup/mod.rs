@@ -129,7 +129,7 @@ fn spinner(device: &Device) -> Program {
     let isa = board.cpu.as_ref().map_or(Isa::Rv32, |cpu| cpu.isa);
     let bytes = match isa {
         // nop; j -4
-        Isa::Rv32 => [0x0000_0013, 0xffdf_f06f].map(u32::to_le_bytes).concat(),
+        Isa::Rv32 | Isa::Rv64 => [0x0000_0013, 0xffdf_f06f].map(u32::to_le_bytes).concat(),
         // nop; ba -4; nop
         Isa::Sparc => [0x0100_0000, 0x10bf_ffff, 0x0100_0000].map(u32::to_be_bytes).concat(),
     };

@@ -16,7 +16,7 @@ pub struct Input {
     /// Take symbols from this ELF file, linker's map or nm listing. Repeat it for other code, such as a ROM
     #[arg(long, value_name = "FILE")]
     pub symbols: Vec<PathBuf>,
-    /// A raw binary's instruction set: rv32 or sparc [default: what its code shows]
+    /// A raw binary's instruction set: rv32, rv64 or sparc [default: what its code shows]
     #[arg(long, value_parser = isa)]
     pub isa: Option<Isa>,
     /// Where a raw binary's first byte goes [default: from the symbols, or the start of RAM]
@@ -31,18 +31,27 @@ pub struct Input {
     /// Also count the functions of the program's kernel: vmlinux, or System.map
     #[arg(long, value_name = "FILE")]
     pub kernel: Option<PathBuf>,
+    /// Have hart N run this ELF file, in place of the program
+    #[arg(long, value_name = "N=FILE", value_parser = of_hart, hide_short_help = true)]
+    pub hart_program: Vec<(usize, PathBuf)>,
+}
+
+pub fn of_hart(text: &str) -> Result<(usize, PathBuf), &'static str> {
+    let parts = text.split_once('=').and_then(|(hart, path)| Some((hart.trim().parse().ok()?, path.into())));
+    parts.ok_or("write a hart's number, `=` and a file, such as 1=second.elf")
 }
 
 fn isa(text: &str) -> Result<Isa, &'static str> {
     match text.to_ascii_lowercase().as_str() {
         "rv32" => Ok(Isa::Rv32),
         "sparc" => Ok(Isa::Sparc),
-        _ => Err("write rv32 or sparc"),
+        "rv64" => Ok(Isa::Rv64),
+        _ => Err("write rv32, rv64 or sparc"),
     }
 }
 
 fn address(text: &str) -> Result<Address, &'static str> {
-    parse_address(text).filter(|address| *address < Address::END).ok_or("write a 32-bit number, such as 0x40000000")
+    parse_address(text).filter(|address| *address < Address::TOP).ok_or("write a number, such as 0x40000000")
 }
 
 impl Input {
@@ -69,7 +78,11 @@ impl Input {
 
     /// The files that it reads, which no output may replace.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        std::iter::once(&self.program).chain(&self.symbols).chain(&self.boot).chain(&self.kernel)
+        std::iter::once(&self.program)
+            .chain(&self.symbols)
+            .chain(&self.boot)
+            .chain(&self.kernel)
+            .chain(self.hart_program.iter().map(|(_, path)| path))
     }
 
     fn read(&self, terminal: &Terminal, board: Option<Description>) -> Result<Program> {
@@ -83,6 +96,9 @@ impl Input {
         }
         if let Some(kernel) = &self.kernel {
             program = program.with_kernel(&Symbols::read(kernel)?)?;
+        }
+        for (hart, path) in &self.hart_program {
+            program = program.with_hart(*hart, Program::read(path)?)?;
         }
         program.warnings().iter().for_each(|warning| terminal.warn(warning));
         Ok(program)

@@ -4,11 +4,12 @@ use crate::board::Board;
 use crate::input::Input;
 use crate::profile::Measured;
 use crate::terminal::{Terminal, Watcher};
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use statsmod::Address;
 use statsmod::daemon::wire::{Run, RunId, Submission, WaveformFiles};
 use statsmod::daemon::{Client, ClientError};
 use statsmod::request::{Request, in_flags};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -56,6 +57,8 @@ impl Remote {
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, why).exit();
         }
         let client = Client::new(server, std::env::var("STATSMOD_TOKEN").ok().as_deref(), self.server_ca.as_deref())?;
+        let is_high = [input.load_address, input.entry].iter().flatten().any(|at| *at >= Address::END);
+        ensure!(!is_high, "a daemon takes --load-address and --entry only below 4 GiB; give it the ELF file");
         let request = terminal.interruptible(self.upload(&client, input, board, options)).await?;
         let queued = terminal
             .interruptible(client.submit(&request))
@@ -96,7 +99,12 @@ impl Remote {
             let files = waveform.insert(WaveformFiles::default());
             (files.file, files.design, files.scope) = (file, send(&board.design).await?, board.scope.clone());
         }
+        let mut hart_programs = BTreeMap::new();
+        for (hart, path) in &input.hart_program {
+            hart_programs.insert(*hart, client.upload(path).await?.id);
+        }
         Ok(Submission {
+            hart_programs,
             board: self.board_name.clone(),
             program: client.upload(&input.program).await?.id,
             symbols: Some(symbols).filter(|ids| !ids.is_empty()),

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use statsmod::files;
 use statsmod::profile::Profile;
 use statsmod::report::{self, Budget, Check, Deadlines, Format, Layout, Limit, ReportError, Table, quantity};
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 const BUDGETS: &str = "Budgets, past which the exit status is 1";
@@ -25,6 +26,9 @@ pub struct ReportFlags {
     /// List every row, even those in which nothing happened
     #[arg(long)]
     all: bool,
+    /// Give each hart rows and call paths of its own, in place of their sums
+    #[arg(long, hide_short_help = true)]
+    each_hart: bool,
     /// List the N hottest rows [default: 20]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
@@ -127,6 +131,11 @@ impl ReportFlags {
     }
 
     pub fn render(&self, profile: &Profile, to_stdout: bool) -> Result<Vec<u8>> {
+        let profile = &*if self.each_hart && self.format != Format::Json {
+            profile.side_by_side()
+        } else {
+            Cow::Borrowed(profile)
+        };
         let event = self.rank_by.as_deref().map(|name| report::event(profile, name)).transpose()?;
         let layout = Layout { idle_rows: self.all, top: self.top, event, ..layout(self.width, to_stdout) };
         Ok(match self.format {
@@ -152,6 +161,9 @@ pub struct Arguments {
     /// Write here, not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Show only this hart [default: the sum of all]
+    #[arg(long, value_name = "N", conflicts_with = "each_hart")]
+    hart: Option<u32>,
     #[command(flatten)]
     report: ReportFlags,
 }
@@ -160,7 +172,11 @@ impl Arguments {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let inputs = || [&self.profile].into_iter().chain(&self.more);
         self.output.iter().chain(&self.report.junit).try_for_each(|output| refuse_to_overwrite(output, inputs()))?;
-        let mut profile = Profile::read(&self.profile)?;
+        let read = |path: &Path| -> Result<Profile> {
+            let profile = Profile::read(path)?;
+            Ok(self.hart.map(|number| report::hart(&profile, number)).transpose()?.unwrap_or(profile))
+        };
+        let mut profile = read(&self.profile)?;
         ensure!(
             self.more.is_empty()
                 || self.report.needs_coverage()
@@ -169,7 +185,7 @@ impl Arguments {
             "several profiles are added up only for --format lcov, afdo or llvm, with no budget; give one"
         );
         for path in &self.more {
-            report::add_coverage(&mut profile, &Profile::read(path)?)
+            report::add_coverage(&mut profile, &read(path)?)
                 .map_err(|why| anyhow!("cannot add {}: {why}", path.display()))?;
         }
         let bytes = self.report.render(&profile, self.output.is_none())?;

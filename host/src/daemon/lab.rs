@@ -130,6 +130,13 @@ impl Lab {
         if let Some(id) = &request.kernel {
             program = program.with_kernel(&Symbols::parse(&self.store.read_upload(id)?)?)?;
         }
+        if request.hart_programs.len() >= *statsmod_spec::design::limits::HARTS.end() {
+            return Err(Rejection::unfit("a run has programs for at most 8 harts"));
+        }
+        for (hart, id) in &request.hart_programs {
+            let own = self.store.read_upload(id)?;
+            program = program.with_hart(*hart, Program::parse(&own.name, &own.bytes)?)?;
+        }
         Ok(program)
     }
 

@@ -4,6 +4,7 @@ use crate::profile::Profile;
 use serde::{Deserialize, Serialize};
 use statsmod_spec::description::Isa;
 use statsmod_spec::{Address, Description};
+use std::collections::BTreeMap;
 use utoipa::ToSchema;
 
 /// A run's number. None is ever used twice.
@@ -109,6 +110,9 @@ pub struct Submission {
     pub boot: Option<String>,
     /// The symbols of the program's kernel.
     pub kernel: Option<String>,
+    /// The ELF files of the harts that do not run `program`, by their numbers.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub hart_programs: BTreeMap<usize, String>,
     /// It is loaded into the FPGA before the run.
     pub bitfile: Option<String>,
     /// It is played in place of a run on the board, which must be a simulated one.
@@ -117,7 +121,7 @@ pub struct Submission {
     /// Source files, for the annotated view. They are matched by name.
     #[serde(default)]
     pub sources: Vec<String>,
-    /// A raw binary's instruction set: `rv32` or `sparc`.
+    /// A raw binary's instruction set: `rv32`, `rv64` or `sparc`.
     #[schema(value_type = Option<String>)]
     pub isa: Option<Isa>,
     /// Where a raw binary's first byte goes.
@@ -153,7 +157,12 @@ impl Submission {
     pub(super) fn uploads(&self) -> impl Iterator<Item = &str> {
         let optional = [&self.boot, &self.kernel, &self.bitfile].into_iter().flatten();
         let waveform = self.waveform.iter().flat_map(|it| [&it.file].into_iter().chain(&it.design));
-        let others = [&self.program].into_iter().chain(optional).chain(waveform).chain(&self.sources);
+        let others = [&self.program]
+            .into_iter()
+            .chain(optional)
+            .chain(waveform)
+            .chain(&self.sources)
+            .chain(self.hart_programs.values());
         others.map(String::as_str).chain(self.symbol_files())
     }
 }
@@ -163,7 +172,7 @@ impl Submission {
 pub struct Outline {
     /// The program's file name.
     pub name: String,
-    /// `rv32` or `sparc`.
+    /// `rv32`, `rv64` or `sparc`.
     #[schema(value_type = String)]
     pub isa: Isa,
     /// Whether it can be counted by line.
@@ -185,6 +194,10 @@ pub struct Span {
     /// The address after its last.
     #[schema(value_type = u64)]
     pub end: Address,
+    /// The first address in hexadecimal, as JavaScript would round a number of 64 bits.
+    pub address: String,
+    /// The length.
+    pub bytes: u64,
 }
 
 /// Where a run has got to. All but the first two are final.

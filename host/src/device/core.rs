@@ -40,7 +40,7 @@ pub struct CoreStatus {
 impl CoreStatus {
     pub(super) const WORDS: usize = 4;
 
-    pub(super) fn decode(words: &[u64]) -> Self {
+    pub(super) fn decode(device: &Device, words: &[u64]) -> Self {
         let has = |bit: u32| words[0] & u64::from(bit) != 0;
         let stops = [(status::AT_UNTIL, Stop::Until), (status::AT_LIMIT, Stop::Limit), (status::HALTED, Stop::Halted)];
         Self {
@@ -49,7 +49,7 @@ impl CoreStatus {
             stop: stops.into_iter().find(|(bit, _)| has(*bit)).map(|(_, stop)| stop),
             overflow: words[1],
             elapsed: Cycles(words[2]),
-            last_pc: Address(words[3]),
+            last_pc: device.address(words[3]),
         }
     }
 }
@@ -65,30 +65,29 @@ impl Device {
         self.wait_until_clear(self.base + core_reg::STATUS, status::BUSY).await
     }
 
-    /// Starts to count, or to wait for the trigger.
+    /// Starts to count, or to wait for the trigger. Any other harts start too, with the triggers that they have.
     pub async fn arm(&mut self, when: Triggers) -> Result<(), DeviceError> {
+        self.set_triggers(when, false, true).await
+    }
+
+    /// With `follows` another hart starts the count, and with `arms` all are then armed.
+    pub(crate) async fn set_triggers(&mut self, when: Triggers, follows: bool, arms: bool) -> Result<(), DeviceError> {
         let bit = |used: bool, bit: u32| if used { bit } else { 0 };
         let used = bit(when.from.is_some(), triggers::USE_FROM)
             | bit(when.until.is_some(), triggers::USE_UNTIL)
             | bit(when.limit.is_some(), triggers::USE_LIMIT)
-            | bit(when.context.is_some(), triggers::USE_CONTEXT);
-        let address = |address: Option<Address>| address.unwrap_or_default().0 as u32;
+            | bit(when.context.is_some(), triggers::USE_CONTEXT)
+            | bit(follows, triggers::FOLLOW);
+        let [from, until] = [when.from, when.until].map(|address| self.key(address.unwrap_or_default()));
         let last = when.limit.unwrap_or_default().0.saturating_sub(1);
         let spans: [(u32, &[u32]); 2] = [
             (
                 self.base + core_reg::TRIGGERS,
-                &[
-                    used,
-                    address(when.from),
-                    address(when.until),
-                    last as u32,
-                    (last >> 32) as u32,
-                    when.context.unwrap_or(0),
-                ],
+                &[used, from, until, last as u32, (last >> 32) as u32, when.context.unwrap_or(0)],
             ),
             (self.base + core_reg::COMMAND, &[command::ARM]),
         ];
-        Ok(self.registers.write(&spans).await?)
+        Ok(self.registers.write(&spans[..1 + usize::from(arms)]).await?)
     }
 
     /// Stops the count, and waits until every counted clock has reached its counter.
@@ -99,7 +98,8 @@ impl Device {
 
     /// The core's state now.
     pub async fn core_status(&mut self) -> Result<CoreStatus, DeviceError> {
-        Ok(CoreStatus::decode(&self.registers.read(&[(self.base + core_reg::STATUS, CoreStatus::WORDS)]).await?))
+        let words = self.registers.read(&[(self.base + core_reg::STATUS, CoreStatus::WORDS)]).await?;
+        Ok(CoreStatus::decode(self, &words))
     }
 
     /// Puts `events` on the first lanes. It changes nothing on a core where every event has a lane.
@@ -119,7 +119,8 @@ impl Device {
         let rows = self.description.table.map_or(0, |table| table.rows);
         // Spare rows go first and start at 0, since no start can lie above every address.
         let first = rows.checked_sub(starts.len() + 1).expect("the starts fit the table");
-        let words: Vec<u32> = std::iter::repeat_n(0, first).chain(starts.iter().map(|start| start.0 as u32)).collect();
+        let words: Vec<u32> =
+            std::iter::repeat_n(0, first).chain(starts.iter().map(|start| self.key(*start))).collect();
         self.registers.write(&[(self.base + core_reg::TABLE_START + 1, &words)]).await?;
         Ok(first..rows)
     }
@@ -137,7 +138,7 @@ impl Device {
         for (group, events) in groups.iter().enumerate() {
             // The first group has the spare rows, but not row 0, whose start is fixed.
             let (row, zeros) = if group == 0 { (1, first) } else { (first + group * each, 1) };
-            let words = std::iter::repeat_n(0, zeros).chain(starts.iter().map(|start| start.0 as u32));
+            let words = std::iter::repeat_n(0, zeros).chain(starts.iter().map(|start| self.key(*start)));
             writes.push((core_reg::ROTOR + rotor_reg::TABLE_GROUP, vec![group as u32]));
             writes.push((core_reg::TABLE_START + row as u32, words.collect()));
             let place = |lane: usize| core_reg::GROUP_EVENT + (8 * lane + group) as u32;
@@ -172,8 +173,7 @@ impl Device {
     /// The other ranges and counters are switched off.
     pub async fn set_pool(&mut self, ranges: &[Range<Address>], bindings: &[Binding]) -> Result<(), DeviceError> {
         let pool = self.description.pool.expect("the design has a pool");
-        let bounds =
-            |at: usize| ranges.get(at).map_or([u32::MAX, 0], |range| [range.start.0 as u32, (range.end.0 - 1) as u32]);
+        let bounds = |at: usize| ranges.get(at).map_or([u32::MAX, 0], |range| self.windows[self.core].bounds(range));
         let word = |bound: &Binding| {
             let place = bound.range.map_or(binding::OUTSIDE, |range| (range as u32) << binding::RANGE.trailing_zeros());
             binding::ENABLE | place | bound.event.0 as u32

@@ -15,8 +15,9 @@ impl Device {
         };
         let (count, align) = (self.description.data.map_or(0, |data| data.ranges), self.description.pc_align);
         let bounds = |at: usize| {
-            code.get(at)
-                .map_or((u32::MAX, 0), |range| (range.start.0.next_multiple_of(align) as u32, (range.end.0 - 1) as u32))
+            code.get(at).map_or((u32::MAX, 0), |range| {
+                (self.key(Address(range.start.0.next_multiple_of(align))), self.key(Address(range.end.0 - 1)))
+            })
         };
         let (first, last): (Vec<u32>, Vec<u32>) = (0..count).map(bounds).unzip();
         let base = self.base + core_reg::DATA;
@@ -37,7 +38,7 @@ impl Device {
             return Err(DeviceError::Garbled(self.name().into()));
         }
         let words = self.registers.read(&[(self.base + core_reg::TRAIL_RECORDS, state[0] as usize)]).await?;
-        let run = |word: &u64| (Address(word & 0xffff_fffe), Address(word >> 32));
+        let run = |word: &u64| (self.address(word & !1), self.address(word >> 32));
         let bursts = words.chunk_by(|_, next| next & 1 == 0).map(|burst| burst.iter().map(run).collect());
         Ok(Trail { cache: self.description.icache, cycles: state[1], bursts: bursts.collect() })
     }

@@ -31,6 +31,7 @@ pub(crate) use tasks::{RunLengths, TaskReading};
 
 use crate::link::{Link, LinkError, Registers, Session};
 use crate::wave::{Player, Playing};
+use crate::windows::Windows;
 use ring::Ring;
 use statsmod_spec::registers::{CORE_STRIDE, FORMAT_VERSION, IDENTITY, core_reg, unit};
 use statsmod_spec::{Address, Description};
@@ -110,6 +111,9 @@ pub struct Device {
     first_base: u32,
     /// That of the core in use.
     base: u32,
+    /// Its number, and the windows of each.
+    core: usize,
+    windows: Vec<Windows>,
     description: Description,
     player: Option<Player>,
 }
@@ -136,7 +140,8 @@ impl Device {
         let description = serde_json::from_slice(&bytes).ok().filter(Description::is_plausible);
         let description = description.ok_or(DeviceError::NoCore(name))?;
         registers.claim().await?;
-        Ok(Self { registers, first_base: base, base, description, player: None })
+        let windows = vec![Windows::default(); description.cores * description.harts];
+        Ok(Self { registers, first_base: base, base, core: 0, windows, description, player: None })
     }
 
     /// Opens the core that a waveform is played into.
@@ -157,10 +162,30 @@ impl Device {
         &self.description
     }
 
-    /// Turns to another of the [`Description::cores`]. The first is in use at the start.
+    /// Turns to another of the [`Description::cores`]. The first is in use at the start. With several harts, each of those is
+    /// a core for every hart in turn, and they are numbered through.
     pub fn select(&mut self, core: usize) {
-        assert!(core < self.description.cores, "the board has that core");
-        self.base = self.first_base + core as u32 * CORE_STRIDE;
+        assert!(core < self.windows.len(), "the board has that core");
+        let harts = self.description.harts;
+        let number = (core / harts) << self.description.hart_bits() | (core % harts);
+        (self.core, self.base) = (core, self.first_base + number as u32 * CORE_STRIDE);
+    }
+
+    /// Sets the windows of a core with 64-bit addresses. Set them before any address.
+    pub async fn set_windows(&mut self, windows: Windows) -> Result<(), DeviceError> {
+        self.windows[self.core] = windows;
+        let words: Vec<u32> = windows.ranges().flat_map(|it| [it.start.0 as u32, (it.start.0 >> 32) as u32]).collect();
+        Ok(self.registers.write(&[(self.base + core_reg::WINDOW, &words)]).await?)
+    }
+
+    /// What the core's registers take for `address`.
+    fn key(&self, address: Address) -> u32 {
+        self.windows[self.core].key(address)
+    }
+
+    /// The address that the low half of a register stands for.
+    fn address(&self, word: u64) -> Address {
+        if self.description.wide { self.windows[self.core].address(word as u32) } else { Address(word & 0xffff_ffff) }
     }
 
     /// The board, for messages.

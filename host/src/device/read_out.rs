@@ -61,6 +61,6 @@ impl Device {
         }
         let soc = (!soc.is_empty()).then(|| SocStatus::decode(soc));
         let region = if region.is_empty() { RegionStatus::default() } else { RegionStatus::decode(region) };
-        Ok(ReadOut { status: CoreStatus::decode(status), soc, region, totals: totals.into(), counts })
+        Ok(ReadOut { status: CoreStatus::decode(self, status), soc, region, totals: totals.into(), counts })
     }
 }

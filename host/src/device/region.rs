@@ -57,7 +57,7 @@ impl Device {
             Bounds::Inside(entry) => (region_mode::INSIDE, entry, entry),
             Bounds::Markers => (region_mode::MARKERS, Address(0), Address(0)),
         };
-        let words = [from.0 as u32, until.0 as u32, region.skip, region.times.map_or(0, u32::from), mode];
+        let words = [self.key(from), self.key(until), region.skip, region.times.map_or(0, u32::from), mode];
         Ok(self.registers.write(&[(self.base + core_reg::REGION + region_reg::FROM, &words)]).await?)
     }
 
@@ -67,7 +67,8 @@ impl Device {
         if self.description.revision == 0 {
             return Ok(());
         }
-        let (base, also) = (self.base + core_reg::REGION, also.iter().map(|entry| entry.0 as u32).collect::<Vec<_>>());
+        let (base, also) =
+            (self.base + core_reg::REGION, also.iter().map(|entry| self.key(*entry)).collect::<Vec<_>>());
         let spans: [(u32, &[u32]); 2] =
             [(base + region_reg::OPENS_IF_COUNTED, &[if_counted.into()]), (base + region_reg::ALSO_FROM, &also)];
         Ok(self.registers.write(&spans).await?)

@@ -5,7 +5,7 @@ use crate::pass::Sampling;
 use crate::profile::{ContextMode, Mode};
 use statsmod_spec::design::{Sensor, WINDOW_BITS};
 use statsmod_spec::registers::{core_reg, sample_flags, sampler_mode, sampler_reg};
-use statsmod_spec::{Address, Cycles, Description};
+use statsmod_spec::{Address, Cycles};
 
 const REGISTERS: u32 = core_reg::SAMPLER;
 /// The clocks that a sample takes besides its gap and its words.
@@ -44,14 +44,15 @@ pub struct Sample {
 }
 
 impl Sample {
-    fn decode(board: &Description, words: &[u64]) -> Self {
+    fn decode(device: &Device, words: &[u64]) -> Self {
+        let board = device.description();
         let flag = |bit: u32| words[0] >> bit & 1 == 1;
         let count =
             |event: usize| (words[3 + event / 3] >> (event as u32 % 3 * WINDOW_BITS)) as u32 & ((1 << WINDOW_BITS) - 1);
         let reading = |sensor: Sensor| Reading {
             volts: Sensor::volts((words[2] >> 48) as u16),
             amperes: sensor.amperes((words[2] >> 32) as i16),
-            witness: Address(words[2] & 0xffff_ffff),
+            witness: device.address(words[2]),
             witness_counted: flag(sample_flags::COUNTED),
             same_scope: flag(sample_flags::COUNTED) && flag(sample_flags::SAME_SCOPE),
             clipped: ((words[2] >> 32) as i16).unsigned_abs() >= i16::MAX as u16,
@@ -59,7 +60,7 @@ impl Sample {
         };
         Self {
             clock: Cycles(words[0] & ((1 << sample_flags::MODE) - 1)),
-            pc: Address(words[1] & 0xffff_ffff),
+            pc: device.address(words[1]),
             scope: ContextMode {
                 context: Some((words[1] >> 32) as u32),
                 mode: Mode::ALL[(words[0] >> sample_flags::MODE) as usize & 3],
@@ -96,7 +97,7 @@ impl Device {
             taken: self.base + REGISTERS + sampler_reg::TAKEN,
         };
         let words = self.drain(&ring, taken).await?;
-        Ok(words.chunks(ring.record).map(|words| Sample::decode(&self.description, words)).collect())
+        Ok(words.chunks(ring.record).map(|words| Sample::decode(self, words)).collect())
     }
 
     /// How many samples have found the ring full.

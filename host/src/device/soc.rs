@@ -1,7 +1,7 @@
 //! The reference SoC's registers: the loader, the console, and how a program ended.
 
 use super::{Device, DeviceError};
-use crate::program::Segment;
+use crate::program::{Program, Segment};
 use statsmod_spec::Address;
 use statsmod_spec::registers::{soc_reg, soc_status, unit};
 use std::collections::BTreeMap;
@@ -35,6 +35,8 @@ pub struct SocStatus {
     pub trapping: bool,
     /// Its cause, as the CPU numbers them, if the tap knows it.
     pub trap_cause: Option<u32>,
+    /// The hart that was lost, or else the one that trapped.
+    pub hart: usize,
     /// The first address that was written to and is nothing.
     pub stray: Option<Address>,
 }
@@ -54,10 +56,11 @@ impl SocStatus {
         Self {
             running: has(soc_status::RUNNING),
             ending: endings.into_iter().find(|(bit, _)| has(*bit)).map(|(_, ending)| ending),
-            trap_pc: has(soc_status::TRAPPED).then_some(Address(words[2])),
+            trap_pc: has(soc_status::TRAPPED).then_some(Address(words[2]).min(Address::TOP)),
             trapping: has(soc_status::TRAPPING),
             trap_cause: (has(soc_status::TRAPPED) && words[5] & 0x80 != 0)
                 .then_some((words[5] as u32 & 0x40) << 25 | words[5] as u32 & 0x3f),
+            hart: ((words[0] as u32 & soc_status::HART) >> soc_status::HART.trailing_zeros()) as usize,
             stray: has(soc_status::STRAYED).then_some(Address(words[3])),
         }
     }
@@ -82,6 +85,17 @@ impl Device {
     pub async fn start(&mut self, entry: Address) -> Result<(), DeviceError> {
         let spans: [(u32, &[u32]); 2] =
             [(unit::SOC + soc_reg::ENTRY, &[entry.0 as u32]), (unit::SOC + soc_reg::RUN, &[1])];
+        Ok(self.registers.write(&spans).await?)
+    }
+
+    /// Releases the CPU at the entry of `program`, and each hart with a program of its own at that one's.
+    pub(crate) async fn start_program(&mut self, program: &Program) -> Result<(), DeviceError> {
+        if !self.description.own_entries {
+            return self.start(program.loaded().entry).await;
+        }
+        let entries: Vec<u32> =
+            (0..self.description.harts).map(|hart| program.of_hart(hart).loaded().entry.0 as u32).collect();
+        let spans: [(u32, &[u32]); 2] = [(unit::SOC + soc_reg::HART_ENTRY, &entries), (unit::SOC + soc_reg::RUN, &[1])];
         Ok(self.registers.write(&spans).await?)
     }
 

@@ -53,6 +53,7 @@ struct Lines<R> {
     /// How many columns have a heading.
     width: usize,
     is_by_commas: bool,
+    cores: usize,
 }
 
 impl<R: Read> Lines<R> {
@@ -135,6 +136,8 @@ impl<R: Read> Lines<R> {
         let simulated = self.cells().any(|cell| plain(&cell) == plain(SIMULATED));
         self.advance()?;
         let sensors = self.whole(first, "the number of sensors")? as usize;
+        self.cores =
+            self.whole(first + 1, "the number of cores").map_or(1, |cores| cores.clamp(1, CORES as u64) as usize);
         if !(1..=SENSORS).contains(&sensors) || columns.sensor >= Some(sensors) || columns.core >= CORES {
             return Err(
                 self.fault(format!("it has {sensors} sensors and {CORES} columns of PCs, each numbered from 0"))
@@ -256,6 +259,7 @@ fn open(path: &Path) -> Result<Lines<impl Read>, ImportError> {
         record: ByteRecord::new(),
         places: Vec::new(),
         width: 0,
+        cores: 1,
         is_by_commas: delimiter == Some(','),
     })
 }
@@ -318,6 +322,30 @@ pub fn import(path: &Path, functions: &[Function], columns: Columns) -> Result<P
         }),
         ..Profile::default()
     })
+}
+
+/// As [`import`], with each column of PCs as a hart. There is one for each of `functions`, up to four. The sensors cannot tell the
+/// harts apart, so each gets an equal share of every sample.
+pub fn import_harts(path: &Path, functions: &[&[Function]], sensor: Option<usize>) -> Result<Profile, ImportError> {
+    let share = |energy: &mut Energy| {
+        for figure in [&mut energy.energy_j, &mut energy.energy_margin_j, &mut energy.power_w].into_iter().flatten() {
+            *figure /= functions.len() as f64;
+        }
+    };
+    let of_hart = |(core, functions): (usize, &&[Function])| {
+        let mut profile = import(path, functions, Columns { core, sensor })?;
+        let sums = profile.sampled.iter_mut().flat_map(|sampled| [&mut sampled.total, &mut sampled.other]);
+        profile.rows.iter_mut().map(|row| &mut row.energy).chain(sums).for_each(share);
+        Ok(profile.of_hart(core as u32))
+    };
+    functions.iter().enumerate().map(of_hart).collect::<Result<_, _>>().map(Profile::of_harts)
+}
+
+/// How many cores a file says that it has, from 1 to 4.
+pub fn cores(path: &Path) -> Result<usize, ImportError> {
+    let mut lines = open(path)?;
+    lines.heading(Columns::default())?;
+    Ok(lines.cores)
 }
 
 /// The text of a file with one sensor and one core.

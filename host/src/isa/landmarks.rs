@@ -15,18 +15,26 @@ impl Machine {
     /// The machine whose return instruction is the commonest in `parts`.
     pub fn guess<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
         let (mut plain, mut compressed, mut sparc, mut halves) = (0, 0_usize, 0, 0);
+        // How many more times `ra` is saved on the stack as a doubleword than as a word.
+        let mut wider = 0_isize;
         for code in parts {
             halves += code.len() / 2;
             for rest in (0..code.len()).step_by(2).map(|at| &code[at..]) {
                 let (half, word) = (rest.first_chunk().copied(), rest.first_chunk().copied());
                 plain += usize::from(word.map(u32::from_le_bytes) == Some(rv32::RET));
                 compressed += usize::from(half.map(u16::from_le_bytes) == Some(rv32::C_RET as u16));
+                let saves = |long: u32, short: u16| {
+                    word.is_some_and(|word| u32::from_le_bytes(word) & 0x01ff_f07f == long)
+                        || half.is_some_and(|half| u16::from_le_bytes(half) & 0xe07f == short)
+                };
+                wider += isize::from(saves(0x0011_3023, 0xe006)) - isize::from(saves(0x0011_2023, 0xc006));
                 sparc += usize::from(word.is_some_and(|word| sparc::RETURNS.contains(&u32::from_be_bytes(word))));
             }
         }
         // Data holds any 16 bits by chance.
         let compressed = compressed.saturating_sub(halves >> 13);
-        let votes = [(compressed, Isa::Rv32, 2), (plain, Isa::Rv32, 4), (sparc, Isa::Sparc, 4)];
+        let riscv = if wider > (halves >> 10) as isize { Isa::Rv64 } else { Isa::Rv32 };
+        let votes = [(compressed, riscv, 2), (plain, riscv, 4), (sparc, Isa::Sparc, 4)];
         let best = votes.into_iter().max_by_key(|(count, ..)| *count).filter(|(count, ..)| *count > 0);
         best.map(|(_, isa, align)| Self { isa, align })
     }
@@ -40,7 +48,7 @@ impl Machine {
             // A pointer into RAM looks like a call, but no call has another in its delay slot.
             Isa::Sparc => is_call(*at) && !is_call(at.wrapping_sub(1)) && !is_call(at + 1),
             // Data is full of what looks like `c.jal`, so one counts only if a return follows it.
-            Isa::Rv32 => it.calls() && rv32::links_to_ra(it) && (it.size == 4 || Some(*at) < last_return),
+            Isa::Rv32 | Isa::Rv64 => it.calls() && rv32::links_to_ra(it) && (it.size == 4 || Some(*at) < last_return),
         };
         // A call of the next instruction or the one after only reads the PC.
         let target = |(_, it): (usize, &Decoded)| it.target().filter(|to| to.0.wrapping_sub(it.address.0) > 8);
@@ -56,7 +64,7 @@ impl Machine {
                 let (first, last) = (at(0, false), at(4, false));
                 leaves(first) || leaves(last) && last.slot == Slot::Never || sparc::is_filler(&last)
             }
-            Isa::Rv32 => {
+            Isa::Rv32 | Isa::Rv64 => {
                 let ends = |it: Decoded| it.size > 1 && (leaves(it) || rv32::is_filler(&it));
                 ends(at(4, false)) || self.align == 2 && ends(at(6, true))
             }

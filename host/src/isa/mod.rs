@@ -2,12 +2,14 @@
 
 mod expand;
 mod landmarks;
+mod operands;
 mod rv32;
 mod sparc;
 mod sparc_text;
 
 pub(crate) use expand::expanded;
 pub(crate) use landmarks::Machine;
+pub(crate) use operands::Operands;
 pub(crate) use rv32::{csr_of, is_plain_return, is_wfi, jumps_through_t0, word_store};
 
 use statsmod_spec::Address;
@@ -42,13 +44,14 @@ pub(crate) enum Slot {
     IfTaken,
 }
 
-/// What an instruction writes to its register, as far as a jump table's address can come of it.
+/// What an instruction writes to its register, as far as a jump table's address can come of it. Numbers are modulo 2^32, and
+/// [`Decoded::near`] makes an address of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Value {
     Constant(u32),
     Offset(Register, u32),
     Sum(Register, Register),
-    /// The word at the sum of two registers and an offset.
+    /// The word, or the low half of the doubleword, at the sum of two registers and an offset.
     Word(Register, Register, u32),
     Other,
 }
@@ -61,11 +64,13 @@ pub(crate) struct Decoded {
     pub flow: Flow,
     pub slot: Slot,
     pub writes: Option<(Register, Value)>,
+    /// It is RV64's.
+    is_wide: bool,
 }
 
 impl Decoded {
     fn plain(address: Address, size: usize, bits: u32) -> Self {
-        Self { address, size, bits, flow: Flow::Next, slot: Slot::Never, writes: None }
+        Self { address, size, bits, flow: Flow::Next, slot: Slot::Never, writes: None, is_wide: false }
     }
 
     pub fn end(&self) -> Address {
@@ -87,8 +92,14 @@ impl Decoded {
         }
     }
 
+    /// The address within 2 GiB of its own whose low half is `low`. Compilers keep code and its tables that near.
+    pub fn near(&self, low: u32) -> Address {
+        self.relative(low.wrapping_sub(self.address.0 as u32))
+    }
+
     fn relative(&self, offset: u32) -> Address {
-        Address((self.address.0 as u32).wrapping_add(offset).into())
+        let sum = self.address.0.wrapping_add_signed((offset as i32).into());
+        if self.is_wide { Address(sum).min(Address::TOP) } else { Address(sum % Address::END.0) }
     }
 }
 
@@ -104,10 +115,12 @@ fn signed(value: u32, width: u32) -> u32 {
 
 /// The first instruction of `bytes`, which are not empty, without regard to its neighbours.
 fn decode_one(isa: Isa, compressed: bool, address: Address, bytes: &[u8]) -> Decoded {
+    let plain =
+        |size, bytes| Decoded { is_wide: isa == Isa::Rv64, ..Decoded::plain(address, size, u32::from_le_bytes(bytes)) };
     match (isa, bytes) {
-        (Isa::Rv32, &[a, b, ..]) if compressed && a & 3 != 3 => rv32::short(address, u16::from_le_bytes([a, b])),
-        (Isa::Rv32, &[a, b, c, d, ..]) => rv32::long(address, u32::from_le_bytes([a, b, c, d])),
         (Isa::Sparc, &[a, b, c, d, ..]) => sparc::decode(address, u32::from_be_bytes([a, b, c, d])),
+        (Isa::Rv32 | Isa::Rv64, &[a, b, ..]) if compressed && a & 3 != 3 => rv32::short(plain(2, [a, b, 0, 0])),
+        (Isa::Rv32 | Isa::Rv64, &[a, b, c, d, ..]) => rv32::long(plain(4, [a, b, c, d])),
         (_, rest) => Decoded { flow: Flow::Trap, ..Decoded::plain(address, 1, rest[0].into()) },
     }
 }
@@ -124,7 +137,7 @@ pub(crate) fn each_alone(isa: Isa, compressed: bool, start: Address, bytes: &[u8
 pub(crate) fn decode(isa: Isa, compressed: bool, start: Address, bytes: &[u8]) -> Vec<Decoded> {
     let (mut code, mut t0_holds_link) = (Vec::<Decoded>::new(), true);
     for mut next in each_alone(isa, compressed, start, bytes) {
-        if isa == Isa::Rv32 {
+        if isa.is_riscv() {
             rv32::follow_t0(&mut next, &mut t0_holds_link);
         }
         if let Some(last) = code.last_mut() {
@@ -133,7 +146,7 @@ pub(crate) fn decode(isa: Isa, compressed: bool, start: Address, bytes: &[u8]) -
                 (last.writes, next.flow)
                 && register == base
             {
-                let target = Address(upper.wrapping_add(offset).into());
+                let target = next.near(upper.wrapping_add(offset));
                 next.flow = if links { Flow::Call(target) } else { Flow::Jump(target) };
             }
             if last.slot == Slot::Always {
@@ -148,14 +161,14 @@ pub(crate) fn decode(isa: Isa, compressed: bool, start: Address, bytes: &[u8]) -
 
 /// Writes instructions as text.
 pub(crate) enum Disassembler {
-    Rv32(capstone::Capstone),
+    Riscv(capstone::Capstone),
     Sparc,
 }
 
 impl Disassembler {
     pub fn new(isa: Isa) -> Self {
         match isa {
-            Isa::Rv32 => Self::Rv32(rv32::disassembler()),
+            Isa::Rv32 | Isa::Rv64 => Self::Riscv(rv32::disassembler(isa == Isa::Rv64)),
             Isa::Sparc => Self::Sparc,
         }
     }
@@ -165,7 +178,7 @@ impl Disassembler {
         let Decoded { size, bits, .. } = instruction;
         let text = match self {
             _ if *size == 1 => None,
-            Self::Rv32(capstone) => rv32::text(capstone, instruction),
+            Self::Riscv(capstone) => rv32::text(capstone, instruction),
             Self::Sparc => sparc_text::text(instruction),
         };
         text.unwrap_or_else(|| format!(".{size}byte {bits:#x}").replace(".1byte", ".byte"))

@@ -1,10 +1,9 @@
-//! RV32, with its compressed instructions.
+//! RV32 and RV64, with their compressed instructions.
 
 use super::{Decoded, Flow, Register, Value, field, signed};
 use capstone::Capstone;
 use capstone::arch::riscv::{ArchExtraMode, ArchMode};
 use capstone::arch::{BuildsCapstone, BuildsCapstoneExtraMode};
-use statsmod_spec::Address;
 
 const RA: Register = 1;
 /// The second link register, which libgcc's division and `-msave-restore` return through.
@@ -89,8 +88,7 @@ pub(super) fn find_zcmp_returns(code: &mut [Decoded]) {
     }
 }
 
-pub(super) fn long(address: Address, bits: u32) -> Decoded {
-    let plain = Decoded::plain(address, 4, bits);
+pub(super) fn long(plain @ Decoded { bits, is_wide, .. }: Decoded) -> Decoded {
     let [rd, rs1, rs2] = [7, 15, 20].map(|low| field(bits, low, 5) as Register);
     let (funct3, funct7, immediate) = (field(bits, 12, 3), bits >> 25, signed(bits >> 20, 12));
     let goes = |flow| Decoded { flow, ..plain };
@@ -111,19 +109,17 @@ pub(super) fn long(address: Address, bits: u32) -> Decoded {
         0x73 if matches!(bits, ECALL | EBREAK) => goes(Flow::Trap),
         0x37 => writes(Value::Constant(bits & !0xfff)),
         0x17 => writes(Value::Constant(plain.relative(bits & !0xfff).0 as u32)),
-        0x13 if funct3 == 0 => writes(Value::Offset(rs1, immediate)),
+        0x13 | 0x1b if funct3 == 0 => writes(Value::Offset(rs1, immediate)),
         0x33 if (funct7, funct3) == (0, 0) => writes(Value::Sum(rs1, rs2)),
-        // Zba's `sh2add`, whose first operand is the index.
-        0x33 if (funct7, funct3) == (0x10, 4) => writes(Value::Sum(0, rs2)),
-        0x03 if funct3 == 2 => writes(Value::Word(rs1, 0, immediate)),
-        0x03 | 0x13 | 0x2f | 0x33 | 0x73 => writes(Value::Other),
+        // Zba's `sh2add` and `sh3add`, whose first operand is the index.
+        0x33 | 0x3b if funct7 == 0x10 && matches!(funct3, 4 | 6) => writes(Value::Sum(0, rs2)),
+        0x03 if funct3 == 2 || is_wide && funct3 == 3 => writes(Value::Word(rs1, 0, immediate)),
+        0x03 | 0x13 | 0x1b | 0x2f | 0x33 | 0x3b | 0x73 => writes(Value::Other),
         _ => plain,
     }
 }
 
-pub(super) fn short(address: Address, bits: u16) -> Decoded {
-    let bits = u32::from(bits);
-    let plain = Decoded::plain(address, 2, bits);
+pub(super) fn short(plain @ Decoded { bits, is_wide, .. }: Decoded) -> Decoded {
     let [rd, rs2] = [7, 2].map(|low| field(bits, low, 5) as Register);
     let [upper, lower] = [7, 2].map(|low| 8 + field(bits, low, 3) as Register);
     let immediate = signed(gather(bits, &[(2, 5, 0), (12, 1, 5)]), 6);
@@ -133,7 +129,9 @@ pub(super) fn short(address: Address, bits: u16) -> Decoded {
         (0, 0) if bits == 0 => goes(Flow::Trap),
         (0, 0) => writes(lower, Value::Other),
         (0, 2) => writes(lower, Value::Word(upper, 0, gather(bits, &[(6, 1, 2), (10, 3, 3), (5, 1, 6)]))),
-        (1, 0) => writes(rd, Value::Offset(rd, immediate)),
+        (0, 3) if is_wide => writes(lower, Value::Word(upper, 0, gather(bits, &[(10, 3, 3), (5, 2, 6)]))),
+        (2, 3) if is_wide => writes(rd, Value::Other),
+        (1, kind @ (0 | 1)) if kind == 0 || is_wide => writes(rd, Value::Offset(rd, immediate)),
         (1, kind @ (1 | 5)) => {
             let parts = [(3, 3, 1), (11, 1, 4), (2, 1, 5), (7, 1, 6), (6, 1, 7), (9, 2, 8), (8, 1, 10), (12, 1, 11)];
             let target = plain.relative(signed(gather(bits, &parts), 12));
@@ -156,12 +154,13 @@ pub(super) fn short(address: Address, bits: u16) -> Decoded {
     }
 }
 
-pub(super) fn disassembler() -> Capstone {
-    let builder = Capstone::new().riscv().mode(ArchMode::RiscV32).extra_mode([ArchExtraMode::RiscVC].into_iter());
+pub(super) fn disassembler(is_wide: bool) -> Capstone {
+    let mode = if is_wide { ArchMode::RiscV64 } else { ArchMode::RiscV32 };
+    let builder = Capstone::new().riscv().mode(mode).extra_mode([ArchExtraMode::RiscVC].into_iter());
     builder.build().expect("Capstone is built with RISC-V")
 }
 
-fn popret_text(bits: u32) -> String {
+fn popret_text(bits: u32, is_wide: bool) -> String {
     // The list is `ra` and then the saved registers. The last code stands for two more of them.
     let saved = match field(bits, 4, 4) {
         15 => 12,
@@ -172,14 +171,14 @@ fn popret_text(bits: u32) -> String {
         1 => ", s0".into(),
         _ => format!(", s0-s{}", saved - 1),
     };
-    let frame = (4 * (saved + 1)).next_multiple_of(16) + 16 * field(bits, 2, 2);
+    let frame = ((4 << u32::from(is_wide)) * (saved + 1)).next_multiple_of(16) + 16 * field(bits, 2, 2);
     format!("cm.popret{} {{ra{list}}}, {frame}", if field(bits, 9, 1) == 0 { "z" } else { "" })
 }
 
 pub(super) fn text(capstone: &Capstone, instruction: &Decoded) -> Option<String> {
     match (instruction.flow, instruction.size, instruction.bits) {
         (Flow::Return, 4, RETIRQ) => return Some("retirq".into()),
-        (Flow::Return, 2, bits @ 0xbc02..) => return Some(popret_text(bits)),
+        (Flow::Return, 2, bits @ 0xbc02..) => return Some(popret_text(bits, instruction.is_wide)),
         _ => {}
     }
     let bytes = &instruction.bits.to_le_bytes()[..instruction.size];

@@ -19,6 +19,9 @@ pub struct Node {
     /// For a root, the name of its task, if tasks were followed. A trap belongs to the task that it interrupts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<String>,
+    /// On a CPU with several, the hart that ran it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hart: Option<u32>,
     /// How often it was called, tail calls and traps included.
     pub calls: u64,
     /// Without those of the nodes under it.
@@ -71,7 +74,7 @@ impl CallTree {
     }
 
     pub(super) fn check(&self, profile: &Profile) -> Result<(), String> {
-        if self.nodes.len() > limits::CONTEXTS.end() + 1 {
+        if self.nodes.len() > (limits::CONTEXTS.end() + 1) * profile.harts.len().max(1) {
             return Err(format!("it has {} call paths, which is more than any core counts", self.nodes.len()));
         }
         if profile.exact && !self.doubts.is_empty() {

@@ -5,11 +5,13 @@ mod context;
 mod coverage;
 mod data;
 mod gap;
+mod harts;
 mod metric;
 mod power;
 mod realtime;
 mod request;
 mod source;
+mod sum;
 mod time;
 
 pub use crate::request::{By, Mode};
@@ -20,6 +22,7 @@ pub use context::ContextMode as Scope;
 pub use coverage::{Body, Branch, Coverage, Entry, FileCoverage, Site, Tally};
 pub use data::{Conflict, Data, Stack, Trail};
 pub use gap::Gap;
+pub use harts::{Load, Wait};
 pub use metric::Metric;
 pub use power::{Energy, Fit, Point, Sampled};
 pub use realtime::{Interrupt, InterruptsOff, Realtime, Task, Times};
@@ -81,6 +84,9 @@ pub struct Row {
     /// Its name in the symbol table, where that differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
+    /// On a CPU with several, the hart that ran it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hart: Option<u32>,
     /// Half-open ranges of run addresses.
     pub ranges: Vec<(Address, Address)>,
     /// In a profile by context, the context.
@@ -149,6 +155,9 @@ pub struct Origin {
     /// The engine that counted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub engine: Option<Engine>,
+    /// The one hart that was counted, of several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hart: Option<u32>,
     /// The one context that was counted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<u32>,
@@ -214,6 +223,16 @@ pub struct Profile {
     pub metrics: Vec<Metric>,
     /// The functions.
     pub rows: Vec<Row>,
+    /// If several harts were counted, the profile of each, less the rows and the call paths, which are here.
+    /// [`Profile::hart`] puts one together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub harts: Vec<Profile>,
+    /// It is [`Profile::summed`] or [`Profile::side_by_side`], so it is to be read as one hart's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub merged: bool,
+    /// On a CPU with several harts, the loops that only wait, if they were counted. Those that never ran are left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waits: Option<Vec<Wait>>,
     /// The counts of each call path.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calls: Option<CallTree>,
@@ -311,11 +330,15 @@ impl Profile {
     /// What its rows are.
     pub fn by(&self) -> By {
         let plain = if self.rows.first().is_some_and(|row| row.context.is_some()) { By::Context } else { By::Function };
-        if self.data.is_some() { By::Data } else { self.source.as_ref().map_or(plain, |source| source.by) }
+        let own = self.harts.first().filter(|_| !self.merged).unwrap_or(self);
+        if own.data.is_some() { By::Data } else { own.source.as_ref().map_or(plain, |source| source.by) }
     }
 
-    /// The time that was counted, if that is known.
+    /// The time that was counted, if that is known. With several harts it is the longest of any.
     pub fn seconds(&self) -> Option<f64> {
+        if !self.harts.is_empty() {
+            return self.harts.iter().filter_map(Self::seconds).reduce(f64::max);
+        }
         let counted = self.total.get("cycles").zip(self.origin.clock_hz.filter(|hz| *hz > 0));
         let sampled = || self.sampled.as_ref().map(|sampled| sampled.seconds).filter(|seconds| *seconds > 0.0);
         counted.map(|(cycles, hz)| *cycles as f64 / hz as f64).or_else(sampled)
@@ -369,6 +392,9 @@ impl Profile {
 
     /// Why it is not exact, in words that every report shows.
     pub fn caveat(&self) -> Option<String> {
+        if let Some(hart) = self.harts.iter().find(|hart| hart.sampled.is_some() && !hart.exact && !self.merged) {
+            return hart.caveat();
+        }
         let mut reasons = self.doubts_of_counts();
         if let Some(why) = self.sampled.as_ref().and_then(Sampled::caveat) {
             reasons.push(why + if self.has_exact_counts() { "; the counts are exact" } else { "" });
@@ -405,6 +431,7 @@ impl Profile {
                 return Err(format!("its rows and `other` add up to {sum} {event}, and its total is {total}"));
             }
         }
+        self.check_harts()?;
         self.realtime.iter().try_for_each(Realtime::check)?;
         self.calls.iter().try_for_each(|tree| tree.check(self))?;
         self.timeline.iter().filter(|_| self.exact).try_for_each(|timeline| timeline.check(&self.total))

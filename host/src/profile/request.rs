@@ -39,8 +39,8 @@ impl StoredRequest {
             unreachable!("a request is an object of plain values")
         };
         keys.retain(|key, value| match key.as_str() {
-            // Context 0 is one, and an empty list sets no mode apart.
-            "context" | "apart" => !value.is_null(),
+            // Context 0 and hart 0 are each one, and an empty list sets no mode apart.
+            "context" | "hart" | "trigger_hart" | "apart" => !value.is_null(),
             "by" => *value != "function",
             _ => ![json!(null), json!(false), json!(0), json!([])].contains(value),
         });

@@ -1,7 +1,7 @@
 //! Several files of symbols for one program, as for an application and the ROM that it calls.
 
 use super::call_check::CallCheck;
-use super::functions::tell_apart;
+use super::functions::{tell_apart, unknown_end};
 use super::{Placement, Program, ProgramError, Segment, Source, Symbols, image};
 use statsmod_spec::Address;
 use std::ops::Range;
@@ -10,7 +10,11 @@ impl Symbols {
     /// From its first function to its last. One whose end is not known is taken to be short.
     fn span(&self) -> Range<Address> {
         let last = &self.functions[self.functions.len() - 1].range;
-        self.functions[0].range.start..if last.end == Address::END { Address(last.start.0 + 1) } else { last.end }
+        self.functions[0].range.start..if last.end == unknown_end(last.start) {
+            Address(last.start.0 + 1)
+        } else {
+            last.end
+        }
     }
 }
 
@@ -69,9 +73,7 @@ impl Program {
     /// Adds the functions of `file`. Where the program holds their code, that must be of the same build.
     fn beside(mut self, mut file: Symbols) -> Result<Self, ProgramError> {
         let mismatch = |why: String| ProgramError::Mismatch(file.name.clone(), self.name.clone(), why);
-        if let Some(isa) = file.isa.filter(|isa| *isa != self.isa) {
-            return Err(mismatch(format!("it is for {isa}, and the program for {}", self.isa)));
-        }
+        file.check_isa(self.isa).map_err(mismatch)?;
         if let Some((theirs, ours)) = self.clash(&file) {
             return Err(mismatch(format!("its `{theirs}` is where `{ours}` is already")));
         }

@@ -23,6 +23,9 @@ impl Program {
                 self.isa, cpu.name, cpu.isa
             ));
         }
+        if self.isa.end() > board.end() {
+            return unsuitable(format!("for {}; set core.address_bits = 64 in the design `{}`", self.isa, board.name));
+        }
         if self.instruction_align < 4 && (board.pc_align == 4 || board.compressed == Some(false)) {
             let (cpu, design) = (board.cpu.as_ref().map_or("CPU", |cpu| &cpu.name), &board.name);
             let rebuild = "build it and its libraries without the `c` in -march, as with -march=rv32im";
@@ -62,7 +65,14 @@ impl Program {
         let regions = board.ram();
         let is_in_ram =
             |part: &Range<Address>| regions.iter().any(|ram| ram.start <= part.start && part.end <= ram.end);
-        let Some(needs) = self.needed().find(|part| !is_in_ram(part)) else { return Ok(()) };
+        // The program itself must map what it has linked above the bus's addresses.
+        let is_mapped = |part: &Range<Address>| {
+            soc.mmu
+                && part.start >= Address::END
+                && self.segments.iter().all(|it| it.address < Address::END)
+                && self.entry < Address::END
+        };
+        let Some(needs) = self.needed().find(|part| !is_in_ram(part) && !is_mapped(part)) else { return Ok(()) };
         let nearest = regions.into_iter().min_by_key(|ram| ram.start.0.abs_diff(needs.start.0));
         Err(ProgramError::DoesNotFit { file: self.name.clone(), needs, ram: nearest.unwrap_or(soc.ram()) })
     }
@@ -92,10 +102,8 @@ impl Program {
         let data = self.sections.iter().filter(|section| !section.holds_code).map(|section| section.runs.start);
         let data: Vec<Address> = data.collect();
         let places = if data.is_empty() { self.segments.iter().map(|segment| segment.address).collect() } else { data };
-        let first = places
-            .into_iter()
-            .filter(|at| u64::from(board.uncached).unbounded_shr((at.0 >> 28) as u32) & 1 == 1)
-            .min()?;
+        let first =
+            places.into_iter().filter(|at| *at < Address::END && board.uncached >> (at.0 >> 28) & 1 == 1).min()?;
         let cpu = board.cpu.as_ref().map_or("CPU", |cpu| &cpu.name);
         Some(format!(
             "this {cpu} does not cache the program's data at {first}, so each load there waits for the bus and is no miss; \

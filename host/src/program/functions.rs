@@ -110,7 +110,7 @@ fn side_by_side(symbols: Vec<&Symbol>) -> Vec<Function> {
         }
     }
 
-    let next_starts = entries.iter().skip(1).map(|(symbol, _)| symbol.address).chain([Address::END]);
+    let next_starts = entries.iter().skip(1).map(|(symbol, _)| symbol.address).chain([Address::TOP]);
     let (mut functions, mut open) = (Vec::new(), Vec::new());
     for (&(symbol, end), next) in entries.iter().zip(next_starts) {
         open.push((symbol, end));
@@ -127,6 +127,11 @@ fn side_by_side(symbols: Vec<&Symbol>) -> Vec<Function> {
         }
     }
     functions
+}
+
+/// Where code from `start` is taken to end, if its file does not say.
+pub(super) fn unknown_end(start: Address) -> Address {
+    if start < Address::END { Address::END } else { Address::TOP }
 }
 
 /// Adds its address to each name that several functions share.

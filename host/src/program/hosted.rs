@@ -3,8 +3,8 @@
 use super::{Function, Program, ProgramError, Symbols};
 use statsmod_spec::{Address, Description};
 
-/// Where 32-bit Linux has its own code, and no process has any.
-const KERNEL_SPACE: Address = Address(0xc000_0000);
+/// Where 32-bit and 64-bit Linux have their own code, and no process has any.
+const KERNEL_SPACES: [Address; 2] = [Address(0xc000_0000), Address(1 << 63)];
 const KERNEL_MARK: &str = " [kernel]";
 
 /// How a program comes to run.
@@ -31,6 +31,9 @@ impl Program {
 
     /// Adds the functions of the kernel that it runs under, each as `NAME [kernel]`.
     pub fn with_kernel(mut self, kernel: &Symbols) -> Result<Self, ProgramError> {
+        kernel
+            .check_isa(self.isa)
+            .map_err(|why| ProgramError::Mismatch(kernel.name.clone(), self.name.clone(), why))?;
         let end = self.functions.last().map(|last| last.range.end);
         if kernel.functions.first().is_some_and(|first| Some(first.range.start) < end) {
             let why = format!("not above all the code of {}; give a process, and vmlinux as its kernel", self.name);
@@ -55,7 +58,7 @@ impl Program {
     pub fn role(&self, board: &Description, attached: bool) -> Role {
         let mapped =
             board.soc.is_some_and(|soc| soc.mmu && (self.boot.is_some() || attached && !board.is_ram(self.entry)));
-        match (mapped || self.has_kernel, self.entry >= KERNEL_SPACE) {
+        match (mapped || self.has_kernel, self.entry >= KERNEL_SPACES[usize::from(self.isa.address_bits() > 32)]) {
             (false, _) => Role::Bare,
             (true, false) => Role::Process,
             (true, true) => Role::Kernel,

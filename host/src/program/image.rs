@@ -50,7 +50,7 @@ pub(super) fn parse(
     (program.segments, program.instruction_align) = (segments, machine.align);
     if raw {
         program.segments[0].address = load_address(&mut program, symbols, placement)?;
-        if program.segments[0].span().end > Address::END {
+        if program.segments[0].address.0.saturating_add(source.bytes.len() as u64) > program.isa.end().0 {
             return Err(ProgramError::Unsuitable(name.into(), "too long for its load address; check that".into()));
         }
     }
@@ -74,6 +74,9 @@ fn machine(
     let plausible = symbols.map_or(placement.load_address.is_some(), |symbols| symbols.functions.len() < 8);
     let board = placement.board.as_ref().and_then(|board| Some(board.cpu.as_ref()?.isa));
     let assumed = symbols.and_then(|symbols| symbols.isa).or(board).filter(|_| plausible);
+    // RV32 and RV64 have the same returns, so the code tells them apart less surely than a map does.
+    let told = placement.isa.or(symbols.and_then(|symbols| symbols.isa)).filter(|isa| isa.is_riscv());
+    let seen = seen.map(|seen| Machine { isa: told.filter(|_| seen.isa.is_riscv()).unwrap_or(seen.isa), ..seen });
     let isa = placement.isa.or(seen.map(|seen| seen.isa)).or(assumed).ok_or_else(|| {
         let why = "not an ELF file, and shows no RISC-V or SPARC code; check its byte order, or give --isa";
         ProgramError::Unsuitable(name.into(), why.into())

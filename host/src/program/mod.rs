@@ -7,6 +7,7 @@ mod digest;
 pub(crate) mod elf;
 mod fit;
 mod functions;
+mod harts;
 mod hosted;
 mod image;
 mod layout;
@@ -36,6 +37,7 @@ use functions::Symbol;
 use layout::{Section, Stored};
 use statsmod_spec::Address;
 use statsmod_spec::description::Isa;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -90,7 +92,9 @@ pub enum ProgramError {
     #[error("`{0}` is at several addresses ({1}); give the one that you mean")]
     Ambiguous(String, String),
     /// A range is not written as one.
-    #[error("`{0}` is not a range; write [NAME=]START..END, with START below END and END at most 0x100000000")]
+    #[error(
+        "`{0}` is not a range; write [NAME=]START..END, with START below END, and END at most 0x100000000 for a 32-bit program"
+    )]
     BadRange(String),
 }
 
@@ -144,6 +148,8 @@ pub struct Program {
     /// Every symbol in its code, labels and aliases included.
     symbols: Vec<Symbol>,
     functions: Vec<Function>,
+    /// The programs of the harts that do not run this one.
+    harts: BTreeMap<usize, Program>,
     /// What is loaded in its place.
     boot: Option<Box<Program>>,
     has_kernel: bool,
@@ -206,6 +212,7 @@ impl Program {
             copied: Vec::new(),
             overlaid: Vec::new(),
             others: Vec::new(),
+            harts: BTreeMap::new(),
             debug_elf: None,
             paths: Vec::new(),
             warnings: Vec::new(),

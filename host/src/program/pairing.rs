@@ -14,9 +14,7 @@ impl Program {
     pub fn with_symbols(mut self, mut symbols: Symbols) -> Result<Self, ProgramError> {
         let names = (symbols.name.clone(), self.name.clone());
         let mismatch = |why: String| ProgramError::Mismatch(names.0.clone(), names.1.clone(), why);
-        if let Some(isa) = symbols.isa.filter(|isa| *isa != self.isa) {
-            return Err(mismatch(format!("it is for {isa}, and the program for {}", self.isa)));
-        }
+        symbols.check_isa(self.isa).map_err(mismatch)?;
         if self.debug_elf.is_some() {
             self.check_as_elf(&symbols).map_err(mismatch)?;
         } else {
@@ -117,7 +115,11 @@ impl Program {
     /// Code whose end the symbols do not give ends with its part of the program.
     pub(super) fn end_last_function(&self, symbols: &mut Symbols) {
         let mut changed = false;
-        for symbol in symbols.list.iter_mut().filter(|symbol| symbol.size == 0 && symbol.section_end == Address::END) {
+        for symbol in symbols
+            .list
+            .iter_mut()
+            .filter(|symbol| symbol.size == 0 && symbol.section_end == functions::unknown_end(symbol.address))
+        {
             if let Some(code) = self.code_from(symbol.address) {
                 (symbol.section_end, changed) = (Address(symbol.address.0 + code.len() as u64), true);
             }

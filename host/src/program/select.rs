@@ -7,11 +7,11 @@ use statsmod_spec::{Address, suggest};
 use std::collections::{BTreeSet, HashMap};
 use wildmatch::WildMatch;
 
-/// A number in decimal, or in hexadecimal after `0x`, up to 2^32. It may have `_` between digits.
+/// A number in decimal, or in hexadecimal after `0x`, up to [`Address::TOP`]. It may have `_` between digits.
 pub fn parse_address(text: &str) -> Option<Address> {
     let text = text.trim().to_ascii_lowercase().replace('_', "");
     let value = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
-    value.ok().map(Address).filter(|address| *address <= Address::END)
+    value.ok().map(Address).filter(|address| *address <= Address::TOP)
 }
 
 /// A name without its C++ parameters.
@@ -102,7 +102,8 @@ impl Program {
         }
         let mut rows = self.with_their_parts(starts);
         for range in ranges {
-            rows.push(self.range(&names, range)?);
+            let row = Some(self.range(&names, range)?).filter(|row| row.range.end <= self.isa.end());
+            rows.push(row.ok_or_else(|| ProgramError::BadRange(range.clone()))?);
         }
         if rows.is_empty() {
             return Err(self.unknown(&patterns.join(",")));

@@ -12,11 +12,11 @@ impl Program {
 
     /// As [`Program::word_at`], in a function or not.
     pub(crate) fn any_word_at(&self, pc: Address) -> Option<u32> {
-        let bytes = |count: u64| self.code_at(pc..Address(pc.0 + count));
+        let bytes = |count: u64| self.code_at(pc..Address(pc.0.saturating_add(count)));
         Some(match self.isa {
             Isa::Sparc => u32::from_be_bytes(bytes(4)?.try_into().ok()?),
-            Isa::Rv32 if bytes(2)?[0] & 3 != 3 => u16::from_le_bytes(bytes(2)?.try_into().ok()?).into(),
-            Isa::Rv32 => u32::from_le_bytes(bytes(4)?.try_into().ok()?),
+            _ if bytes(2)?[0] & 3 != 3 => u16::from_le_bytes(bytes(2)?.try_into().ok()?).into(),
+            _ => u32::from_le_bytes(bytes(4)?.try_into().ok()?),
         })
     }
 
@@ -27,9 +27,9 @@ impl Program {
 
     /// Whether a CPU that runs the program's `own` word may show `shown`. Some show a compressed one expanded.
     fn is_same_word(&self, own: u32, shown: u32) -> bool {
-        let is_compressed = self.isa == Isa::Rv32 && own & 3 != 3 && self.instruction_align < 4;
+        let is_compressed = self.isa.is_riscv() && own & 3 != 3 && self.instruction_align < 4;
         match (is_compressed, shown & 3 == 3) {
-            (true, true) => crate::isa::expanded(own).is_none_or(|long| long == shown),
+            (true, true) => crate::isa::expanded(own, self.isa == Isa::Rv64).is_none_or(|long| long == shown),
             (true, false) => shown & 0xffff == own,
             (false, _) => shown == own,
         }

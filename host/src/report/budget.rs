@@ -58,6 +58,7 @@ impl Budget {
 
     /// Says what is over, or why that cannot be known.
     pub fn check(&self, profile: &Profile) -> Result<(), String> {
+        let profile = &*profile.summed();
         if *self != Self::default() {
             needs_a_whole_run(profile)?;
         }

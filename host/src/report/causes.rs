@@ -1,7 +1,7 @@
 //! Why clocks were lost.
 
 use crate::profile::{Counts, Profile};
-use statsmod_spec::events::{CYCLE_STACK, SLEEP};
+use statsmod_spec::events::{CYCLE_STACK, DUAL, SLEEP};
 
 /// The counted events that split `cycles` with no overlap. A CPU of the user's may give these names to events that overlap. Then they split nothing.
 pub(super) fn of(profile: &Profile) -> Vec<&'static str> {
@@ -12,7 +12,7 @@ pub(super) fn of(profile: &Profile) -> Vec<&'static str> {
         stack.push("cache_stalls");
     }
     let fits =
-        |counts: &Counts| stack.iter().map(|event| u128::from(counts[*event])).sum::<u128>() <= counts["cycles"].into();
+        |counts: &Counts| stack.iter().map(|event| u128::from(counts[*event])).sum::<u128>() <= slots(counts).into();
     let splits = counted(&"cycles") && profile.rows.iter().map(|row| &row.counts).chain([&profile.total]).all(fits);
     if splits { stack } else { Vec::new() }
 }
@@ -21,7 +21,12 @@ pub(super) fn of(profile: &Profile) -> Vec<&'static str> {
 /// more were lost to causes that were not counted.
 pub(super) fn main_cause(causes: &[&str], counts: &Counts) -> Option<String> {
     let cause = causes.iter().filter(|cause| **cause != "instructions").max_by_key(|cause| counts[**cause])?;
-    let unexplained = causes.iter().fold(counts["cycles"], |rest, cause| rest.saturating_sub(counts[*cause]));
+    let unexplained = causes.iter().fold(slots(counts), |rest, cause| rest.saturating_sub(counts[*cause]));
     let share = 100.0 * counts[*cause] as f64 / counts["cycles"] as f64;
     (counts[*cause] > unexplained).then(|| format!("{share:>3.0}% {cause}"))
+}
+
+/// The clocks, and one more for each instruction that shared one.
+fn slots(counts: &Counts) -> u64 {
+    counts["cycles"].saturating_add(counts.get(DUAL).copied().unwrap_or(0))
 }

@@ -6,6 +6,7 @@ use crate::profile::{By, Energy, Profile, Row};
 const SAMPLED: [&str; 5] = ["energy_j", "energy_margin_j", "power_w", "power_source", "sample_count"];
 
 pub(super) fn render(profile: &Profile) -> String {
+    let has_harts = !profile.rows.is_empty() && profile.rows.iter().all(|row| row.hart.is_some());
     // Metrics come last, so that a count's column does not depend on them.
     let heading = (["name"].into_iter().chain(profile.events.iter().map(String::as_str)))
         .chain(["ranges", "exact"])
@@ -15,7 +16,8 @@ pub(super) fn render(profile: &Profile) -> String {
     let heading = (heading.map(String::from))
         .chain(profile.calls.iter().map(|_| "calls".into()))
         .chain(inherited().map(|event| format!("inclusive_{event}")))
-        .chain(profile.sampled.iter().flat_map(|_| SAMPLED).map(String::from));
+        .chain(profile.sampled.iter().flat_map(|_| SAMPLED).map(String::from))
+        .chain(has_harts.then(|| "hart".into()));
     let record = |row: &Row| {
         let cell = |value: Option<String>| value.unwrap_or_default();
         let ranges: Vec<String> = row.ranges.iter().map(|(start, end)| format!("{start}..{end}")).collect();
@@ -41,6 +43,7 @@ pub(super) fn render(profile: &Profile) -> String {
             .chain(trips)
             .chain(tree)
             .chain(sampled)
+            .chain(has_harts.then(|| cell(row.hart.map(|hart| hart.to_string()))))
             .collect()
     };
     let ratios = profile.metrics.iter().filter_map(|metric| Some((metric.name.clone(), metric.sampling_ratio?)));

@@ -81,6 +81,7 @@ impl Deadlines {
 
     /// Says what is over, or why that cannot be known.
     pub fn check(&self, profile: &Profile) -> Result<(), String> {
+        let profile = &*profile.summed();
         if *self == Self::default() {
             return Ok(());
         }

@@ -109,8 +109,11 @@ pub(super) fn heading(profile: &Profile, layout: Layout) -> String {
     let origin = &profile.origin;
     let mut facts: Vec<String> =
         [&origin.program, &origin.cpu].into_iter().flatten().map(|fact| printable(fact)).collect();
-    if let Some((cycles, hz)) = profile.total.get("cycles").zip(origin.clock_hz.filter(|hz| *hz > 0)) {
-        let time = std::time::Duration::try_from_secs_f64(*cycles as f64 / hz as f64).unwrap_or_default();
+    facts.extend(origin.hart.map(|hart| format!("hart {hart}")));
+    facts.extend((!profile.harts.is_empty()).then(|| format!("{} harts", profile.harts.len())));
+    if let Some((seconds, hz)) = profile.seconds().filter(|_| profile.total.contains_key("cycles")).zip(origin.clock_hz)
+    {
+        let time = std::time::Duration::try_from_secs_f64(seconds).unwrap_or_default();
         facts.push(format!("{time:.1?} at {} MHz", hz as f64 / 1e6));
     }
     facts.extend(super::context(profile).as_deref().map(printable));

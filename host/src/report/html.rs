@@ -33,7 +33,7 @@ impl View<'_> {
         let [map_hash, start_hash, style_hash] =
             [&map, START, &style].map(|text| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text))));
         // With no `<` in it, no name can end the element that holds it.
-        let data = serde_json::to_string(self).expect("a view's keys are strings").replace('<', "\\u003c");
+        let data = super::view::for_javascript(self).replace('<', "\\u003c");
         let title = super::printable(&self.title()).replace('&', "&amp;").replace('<', "&lt;");
         format!(
             r#"<!doctype html>

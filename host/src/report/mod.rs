@@ -16,6 +16,7 @@ mod flame;
 mod folded;
 mod gem5;
 pub(crate) mod grid;
+mod harts;
 mod html;
 mod junit;
 mod lcov;
@@ -38,8 +39,11 @@ pub(crate) use html::WEB;
 pub use junit::{Check, junit};
 pub use table::{Table, UnknownColumn};
 pub use view::View;
+#[cfg(feature = "daemon")]
+pub(crate) use view::for_javascript;
 
 use crate::profile::{Counts, Metric, Profile, Row};
+use std::borrow::Cow;
 
 /// A kind of report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -108,6 +112,10 @@ impl Format {
 
     /// Whether `profile` holds what it needs.
     pub fn suits(self, profile: &Profile) -> bool {
+        profile.harts.iter().chain([profile]).any(|own| self.suits_as_is(own))
+    }
+
+    fn suits_as_is(self, profile: &Profile) -> bool {
         match self {
             Self::Table | Self::Json | Self::Csv | Self::Gem5 | Self::Html => true,
             Self::Lcov | Self::Afdo | Self::Llvm => profile.coverage.is_some(),
@@ -149,6 +157,9 @@ pub enum ReportError {
     /// The event never happened.
     #[error("there are no {0} to draw; pick another event with --rank-by")]
     NothingToDraw(String),
+    /// It did not count the hart. It did count those that follow.
+    #[error("the profile has no hart {0}; it has {1}")]
+    NoHart(u32, String),
     /// It did not count the event.
     #[error("the profile has no event `{0}`; it has {1}")]
     NoEvent(String, String),
@@ -158,8 +169,18 @@ pub enum ReportError {
 pub fn event(profile: &Profile, name: &str) -> Result<usize, ReportError> {
     let position = profile.events.iter().position(|event| event.eq_ignore_ascii_case(name.trim()));
     let is_energy = ["energy", energy::EVENT].iter().any(|it| it.eq_ignore_ascii_case(name.trim()));
-    let position = position.or((is_energy && energy::has_energy(profile)).then_some(profile.events.len()));
+    let position = position
+        .or((is_energy && profile.harts.iter().chain([profile]).any(energy::has_energy))
+            .then_some(profile.events.len()));
     position.ok_or_else(|| ReportError::NoEvent(name.into(), profile.events.join(", ")))
+}
+
+/// The profile of one hart.
+pub fn hart(profile: &Profile, number: u32) -> Result<Profile, ReportError> {
+    profile.hart(number).ok_or_else(|| {
+        let known: Vec<String> = profile.hart_numbers().iter().map(u32::to_string).collect();
+        ReportError::NoHart(number, if known.is_empty() { "only one".into() } else { known.join(", ") })
+    })
 }
 
 /// How a report for the terminal looks. The other formats heed only `event`.
@@ -189,12 +210,14 @@ impl Default for Layout {
     }
 }
 
-/// The report's bytes. All but those for pprof and GCC are UTF-8.
+/// The report's bytes. All but those for pprof and GCC are UTF-8. Several harts are [added up](Profile::summed).
 pub fn render(profile: &Profile, format: Format, layout: Layout) -> Result<Vec<u8>, ReportError> {
+    let knows_harts = matches!(format, Format::Table | Format::Json | Format::Html);
+    let profile = &*if knows_harts { Cow::Borrowed(profile) } else { profile.summed() };
     let knows_only_counts = matches!(format, Format::Pprof | Format::Callgrind | Format::Gem5);
     let can_rank = !matches!(format, Format::Json | Format::Csv | Format::Html | Format::Annotate);
     let ranks_by_energy = can_rank && layout.event == Some(profile.events.len());
-    if energy::has_energy(profile) && (knows_only_counts || ranks_by_energy) {
+    if format != Format::Table && energy::has_energy(profile) && (knows_only_counts || ranks_by_energy) {
         return render_as_is(&energy::as_an_event(profile), format, layout);
     }
     render_as_is(profile, format, layout)
@@ -231,6 +254,8 @@ fn render_as_is(profile: &Profile, format: Format, layout: Layout) -> Result<Vec
 
 /// Adds the coverage of `more` to that of `profile`, with its warnings and doubts. The rest of `profile` stays that of one run.
 pub fn add_coverage(profile: &mut Profile, more: &Profile) -> Result<(), ReportError> {
+    let more = &*more.summed();
+    *profile = profile.summed().into_owned();
     let (sum, theirs) = profile.coverage.as_mut().zip(more.coverage.as_ref()).ok_or(ReportError::NoCoverage)?;
     sum.add(theirs);
     if profile.exact && !more.exact {

@@ -18,24 +18,32 @@ fn microseconds(nanoseconds: u128) -> f64 {
 /// Each slice holds its exact counts. The counter tracks are per clock, so a merged interval does not look busier.
 pub(super) fn render(profile: &Profile) -> Result<String, ReportError> {
     super::Format::Perfetto.suits(profile).then_some(()).ok_or(ReportError::NoTime)?;
+    let title = format!("{}, {}", profile.origin.program.as_deref().unwrap_or("program"), super::verdict(profile));
+    let mut events = process(profile, 1, &title);
+    for (id, own) in (2..).zip(&profile.harts).filter(|(_, own)| own.slices().next().is_some()) {
+        events.extend(process(own, id, &format!("hart {}", own.origin.hart.unwrap_or_default())));
+    }
+    let lines: Vec<String> = events.iter().map(Value::to_string).collect();
+    Ok(format!("{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{}\n]}}\n", lines.join(",\n")))
+}
+
+/// Each hart is a process of its own, after that of their sum.
+fn process(profile: &Profile, pid: usize, title: &str) -> Vec<Value> {
     // With no clock rate, a clock is shown as a microsecond.
     let hz = profile.origin.clock_hz.filter(|hz| *hz > 0).unwrap_or(1_000_000);
     let nanoseconds = |clock: u64| (u128::from(clock) * 1_000_000_000 + u128::from(hz / 2)) / u128::from(hz);
     let time = |clock: u64| microseconds(nanoseconds(clock));
-    let title = format!("{}, {}", profile.origin.program.as_deref().unwrap_or("program"), super::verdict(profile));
-    let mut events = vec![json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": title}})];
+    let mut events = vec![json!({"ph": "M", "pid": pid, "name": "process_name", "args": {"name": title}})];
     let span = |thread: usize, name: &str, (start, end): (u64, u64), details: Value| {
         let length = microseconds(nanoseconds(end).saturating_sub(nanoseconds(start)));
-        json!({"ph": "X", "pid": 1, "tid": thread, "ts": time(start), "dur": length, "name": name, "args": details})
+        json!({"ph": "X", "pid": pid, "tid": thread, "ts": time(start), "dur": length, "name": name, "args": details})
     };
     if let Some(realtime) = &profile.realtime {
         let tasks = realtime.tasks.iter().map(|task| task.name.as_str());
         let threads = (GAPS..).zip(["(not recorded)", "interrupts"].into_iter().chain(tasks));
-        events.extend(
-            threads.map(
-                |(id, name)| json!({"ph": "M", "pid": 1, "tid": id, "name": "thread_name", "args": {"name": name}}),
-            ),
-        );
+        events.extend(threads.map(
+            |(id, name)| json!({"ph": "M", "pid": pid, "tid": id, "name": "thread_name", "args": {"name": name}}),
+        ));
         let clocks = |start: u64, end: u64| json!({"first_cycle": start, "cycles": end.saturating_sub(start)});
         let gaps = realtime.gaps.iter().copied().chain(realtime.listed_until.map(|until| (until, realtime.cycles)));
         events.extend(gaps.map(|(start, end)| span(GAPS, "gap", (start, end), clocks(start, end))));
@@ -51,7 +59,7 @@ pub(super) fn render(profile: &Profile) -> Result<String, ReportError> {
     let counters = |slice: &Slice, at: u64, scale: f64| -> Vec<Value> {
         let track = |name: String, counts: &Counts| {
             let rates: Map<_, _> = counts.iter().map(|(event, n)| (event.clone(), json!(*n as f64 * scale))).collect();
-            json!({"ph": "C", "pid": 1, "ts": time(at), "name": name, "args": rates})
+            json!({"ph": "C", "pid": pid, "ts": time(at), "name": name, "args": rates})
         };
         let rows = slice.rows.iter().map(|(name, counts)| track(format!("{name}, per clock:"), counts));
         [track("(all code), per clock:".into(), &slice.total)].into_iter().chain(rows).collect()
@@ -69,13 +77,12 @@ pub(super) fn render(profile: &Profile) -> Result<String, ReportError> {
     // Dumps since one reset overlap, so each is a moment.
     for (number, dump) in (1..).zip(&profile.dumps) {
         let (at, name) = (time(dump.end), format!("dump {number}"));
-        events.push(json!({"ph": "i", "s": "t", "pid": 1, "tid": 1, "ts": at, "name": name, "args": details(dump)}));
+        events.push(json!({"ph": "i", "s": "t", "pid": pid, "tid": 1, "ts": at, "name": name, "args": details(dump)}));
     }
     if let Some(sampled) = &profile.sampled {
         let name = if sampled.simulated { "simulated power:" } else { "power:" };
-        let point = |(seconds, watts): &(f64, f64)| json!({"ph": "C", "pid": 1, "ts": 1e6 * seconds, "name": name, "args": {"watts": watts}});
+        let point = |(seconds, watts): &(f64, f64)| json!({"ph": "C", "pid": pid, "ts": 1e6 * seconds, "name": name, "args": {"watts": watts}});
         events.extend(sampled.trace.iter().map(point));
     }
-    let lines: Vec<String> = events.iter().map(Value::to_string).collect();
-    Ok(format!("{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{}\n]}}\n", lines.join(",\n")))
+    events
 }

@@ -5,6 +5,7 @@ use crate::profile::{Frame, Profile};
 use flate2::{Compression, write::GzEncoder};
 use indexmap::IndexSet;
 use prost::Message;
+use statsmod_spec::Address;
 use std::io::Write;
 
 #[derive(Message)]
@@ -103,6 +104,7 @@ pub(super) fn render(profile: &Profile, stacks: &[Stack], lead: &str) -> Vec<u8>
     let mut strings = IndexSet::from([String::new()]);
     let mut string = |text: &str| strings.insert_full(text.into()).0 as u64;
     let program = string(profile.origin.program.as_deref().unwrap_or_default());
+    let end = if stacks.iter().all(|stack| stack.address < Address::END) { Address::END } else { Address::TOP };
     let mut whole = Whole {
         kinds: profile
             .events
@@ -112,7 +114,7 @@ pub(super) fn render(profile: &Profile, stacks: &[Stack], lead: &str) -> Vec<u8>
                 unit: string(if event == super::energy::EVENT { "nanojoules" } else { "count" }),
             })
             .collect(),
-        binaries: vec![Binary { id: 1, end: 1 << 32, file: program, has_functions: true }],
+        binaries: vec![Binary { id: 1, end: end.0, file: program, has_functions: true }],
         comments: vec![string(&super::verdict(profile))],
         default_kind: string(lead),
         ..Whole::default()

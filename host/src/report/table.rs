@@ -2,7 +2,7 @@
 
 use super::columns::{self, Offer};
 use super::grid::{self, Column};
-use super::{Layout, data, energy, lcov, metric, other_row, realtime, summary, time, total_row};
+use super::{Layout, data, energy, harts, lcov, metric, other_row, realtime, summary, time, total_row};
 use crate::profile::{By, Counts, Profile, Row, add_counts};
 use statsmod_spec::suggest;
 use std::cmp::Reverse;
@@ -34,11 +34,13 @@ impl Table {
         Self { columns: names.filter(|name| !name.is_empty()).collect(), ..self }
     }
 
-    /// The table, and under it the stacks, the coverage, the times of a region, the intervals, the tasks and the power.
+    /// The table, and under it the harts, the stacks, the coverage, the times of a region, the intervals, the tasks and the power.
     pub fn render(&self, profile: &Profile) -> Result<String, UnknownColumn> {
+        let (parts, profile) = (profile.parts(), &*profile.summed());
         let ranks_by_energy = energy::has_energy(profile) && self.layout.event == Some(profile.events.len());
         let profile = if ranks_by_energy { &energy::as_an_event(profile) } else { profile };
-        Ok(self.rows(profile, usize::MAX)?
+        Ok(self.rows(profile, &parts, usize::MAX)?
+            + &harts::render(profile, self.layout)
             + &data::render(profile, self.layout)
             + &lcov::summary(profile, self.layout)
             + &time::render(profile, self.layout)
@@ -48,10 +50,11 @@ impl Table {
 
     /// The table alone and in one piece, for a screen that is redrawn.
     pub fn frame(&self, profile: &Profile) -> Result<String, UnknownColumn> {
-        self.rows(profile, 1)
+        self.rows(&profile.summed(), &profile.parts(), 1)
     }
 
-    fn rows(&self, profile: &Profile, most_panels: usize) -> Result<String, UnknownColumn> {
+    /// `parts` are the harts that `profile` adds up.
+    fn rows(&self, profile: &Profile, parts: &[Profile], most_panels: usize) -> Result<String, UnknownColumn> {
         let (layout, lead) = (self.layout, self.layout.lead(profile));
         let mut lines = ranked(profile, layout);
         let idle = profile.rows.len() - lines.len();
@@ -67,7 +70,8 @@ impl Table {
         let indented = |row: &&Row| "  ".repeat(row.as_loop.as_ref().map_or(0, |it| it.depth.min(8))) + &row.name;
         let names = |width: usize| Column::names(&profile.by().to_string(), lines.iter().map(indented), width);
         let least = if profile.by() == By::Function { layout.width / 3 } else { layout.width * 2 / 5 };
-        let offers = columns::offers(profile, lead, &lines, (layout.width / 8).clamp(6, 12));
+        let mut offers = columns::offers(profile, lead, &lines, (layout.width / 8).clamp(6, 12));
+        offers.splice(3..3, harts::columns(parts, lead, &lines, &cooler));
         let offered = offers.len();
         let columns = self.pick(offers, profile, layout.width.saturating_sub(names(least).room() - 2))?;
         let (used, hidden) = (columns.iter().map(Column::room).sum(), offered.saturating_sub(columns.len()));

@@ -2,14 +2,16 @@
 
 use super::diff::Diff;
 use super::stacks;
-use crate::profile::{By, Profile};
+use crate::profile::{By, Load, Profile};
 use indexmap::IndexMap;
 use serde::Serialize;
+use std::borrow::Cow;
+use std::io::{self, Write};
 
 /// One box of a flame graph.
 #[derive(Serialize)]
-struct Flame<'a> {
-    name: &'a str,
+struct Flame {
+    name: String,
     /// It comes earlier.
     parent: Option<usize>,
     /// Its own, in the order of the profile's events.
@@ -19,7 +21,12 @@ struct Flame<'a> {
 /// The data of the web lab's results and of the HTML report.
 #[derive(Serialize)]
 pub struct View<'a> {
-    profile: &'a Profile,
+    /// With several harts, their sum.
+    profile: Cow<'a, Profile>,
+    /// The view of each.
+    harts: Vec<View<'a>>,
+    loads: Vec<Load>,
+    imbalance: Option<f64>,
     caveat: Option<String>,
     warnings: Vec<String>,
     by: By,
@@ -27,7 +34,7 @@ pub struct View<'a> {
     /// Counted events that split `cycles` with no overlap.
     stack: Vec<&'static str>,
     /// There is none if rows overlap.
-    flame: Option<Vec<Flame<'a>>>,
+    flame: Option<Vec<Flame>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<&'a Diff>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,14 +44,24 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// The view of `profile`, ranked by the event `lead`.
     pub fn new(profile: &'a Profile, lead: &'a str) -> Self {
+        let numbers = profile.harts.iter().filter_map(|own| own.origin.hart);
+        let harts = numbers.filter_map(|number| Some(Self::of(Cow::Owned(profile.hart(number)?), lead))).collect();
+        Self { harts, ..Self::of(profile.summed(), lead) }
+    }
+
+    fn of(profile: Cow<'a, Profile>, lead: &'a str) -> Self {
+        let loads = profile.loads();
         Self {
-            profile,
+            harts: Vec::new(),
+            imbalance: Load::imbalance(&loads),
+            loads,
             caveat: profile.caveat(),
             warnings: profile.warnings(),
             by: profile.by(),
             lead,
-            stack: super::causes::of(profile),
-            flame: flame(profile),
+            stack: super::causes::of(&profile),
+            flame: flame(&profile),
+            profile,
             diff: None,
             baseline: None,
         }
@@ -56,11 +73,11 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn title(&self) -> String {
-        format!("{}, {}", self.profile.origin.program.as_deref().unwrap_or("program"), super::exactness(self.profile))
+        format!("{}, {}", self.profile.origin.program.as_deref().unwrap_or("program"), super::exactness(&self.profile))
     }
 }
 
-fn flame(profile: &Profile) -> Option<Vec<Flame<'_>>> {
+fn flame(profile: &Profile) -> Option<Vec<Flame>> {
     let mut boxes: IndexMap<(Option<usize>, &str), Vec<u64>> = IndexMap::new();
     let mut innermost: Vec<Option<usize>> = Vec::new();
     for stack in stacks::of(profile).ok()? {
@@ -75,5 +92,18 @@ fn flame(profile: &Profile) -> Option<Vec<Flame<'_>>> {
         }
         innermost.push(at);
     }
-    Some(boxes.into_iter().map(|((parent, name), counts)| Flame { name, parent, counts }).collect())
+    Some(boxes.into_iter().map(|((parent, name), counts)| Flame { name: name.into(), parent, counts }).collect())
+}
+
+/// JSON for a browser, which would round a whole number above 2^53. Such a number is a string of its digits.
+pub(crate) fn for_javascript(value: &impl Serialize) -> String {
+    struct Unrounded;
+    impl serde_json::ser::Formatter for Unrounded {
+        fn write_u64<W: Write + ?Sized>(&mut self, writer: &mut W, value: u64) -> io::Result<()> {
+            if value >> 53 == 0 { write!(writer, "{value}") } else { write!(writer, "\"{value}\"") }
+        }
+    }
+    let mut bytes = Vec::new();
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Unrounded)).expect("its keys are strings");
+    String::from_utf8(bytes).expect("JSON is text")
 }

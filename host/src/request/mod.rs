@@ -27,7 +27,7 @@ const SAMPLES: &str = "Samples and power";
 const HOW: &str = "How to count";
 const WHEN: &str = "When to count";
 const TIME: &str = "Counts against time";
-const TASKS: &str = "Tasks and modes";
+const TASKS: &str = "Tasks, modes and harts";
 
 /// What to count. It names no file. Later versions add fields, so make one with `..Request::default()`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
@@ -73,7 +73,7 @@ pub struct Request {
     #[cfg_attr(feature = "daemon", schema(value_type = Option<u32>, minimum = 1))]
     pub sample: Option<NonZeroU32>,
     /// Each seed takes the samples at other times
-    #[arg(long, value_name = "N", default_value_t = 0, help_heading = SAMPLES)]
+    #[arg(long, value_name = "N", default_value_t = 0, hide_short_help = true, help_heading = SAMPLES)]
     pub seed: u32,
     /// Let events that do not fit the lanes take turns, which gives estimates
     #[arg(long, help_heading = HOW)]
@@ -145,6 +145,12 @@ pub struct Request {
     /// Give each of these modes one row. With a context, the default is those that are not the program's
     #[arg(long, value_name = "A,B", value_enum, value_delimiter = ',', ignore_case = true, num_args = 0..=1, help_heading = TASKS)]
     pub apart: Option<Vec<Mode>>,
+    /// Count only this hart
+    #[arg(long, value_name = "N", help_heading = TASKS)]
+    pub hart: Option<u32>,
+    /// Only this hart starts and stops the count of all. The default is the first to get there
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = TASKS)]
+    pub trigger_hart: Option<u32>,
 }
 
 impl Request {
@@ -180,6 +186,14 @@ impl Request {
                 "--times"
             };
             return Err(Refusal::no_meaning(flag, "without a region; give --inside, or both --from and --until"));
+        }
+        if self.trigger_hart.is_some()
+            && (self.from.is_none() && self.until.is_none() || self.repeats() && self.inside.is_none())
+        {
+            return Err(Refusal::no_meaning(
+                "--trigger-hart",
+                "without one start or stop; give plain --from or --until",
+            ));
         }
         if self.context.is_some() && self.task.is_some() {
             return Err(Refusal::no_meaning("--context", "with both a number and a name; give one"));

@@ -1,12 +1,13 @@
 //! Watches a running system, one window after another.
 
+use super::strand::Strand;
 use super::{Failure, RunError};
 use crate::capture::scrub;
 use crate::device::{Device, SocEnding};
 use crate::profile::Profile;
 use crate::program::Program;
 use crate::request::Request;
-use crate::schedule::{Question, Schedule};
+use crate::schedule::Question;
 use statsmod_spec::Cycles;
 use std::time::Duration;
 use tokio::time::Instant;
@@ -46,10 +47,10 @@ impl Live {
             (question.reruns_on(device.description()), question.request.cycles.is_none().then_some(period));
         question.request.attach = true;
         question.request.cycles.get_or_insert(SHORTEST_WINDOW);
-        Schedule::of(question.clone(), device.description(), program)?;
+        Strand::all(question.clone(), device.description(), program)?;
         if loads {
             scrub::load(device, program).await?;
-            device.start(program.loaded().entry).await?;
+            device.start_program(program).await?;
         }
         Ok(Self { question, period })
     }

@@ -2,6 +2,7 @@
 
 mod live;
 mod released;
+mod strand;
 mod witness;
 
 pub use crate::assemble::{Failure, RunError};
@@ -10,22 +11,24 @@ pub use live::Live;
 #[doc(hidden)]
 pub use released::*;
 
-use crate::assemble::Assembly;
 use crate::capture::{self, Capture};
 use crate::device::Device;
 use crate::pass::Pass;
 use crate::profile::Profile;
 use crate::program::Program;
 use crate::request::Request;
-use crate::schedule::{Forecast, Purpose, Question, Round, Schedule};
+use crate::schedule::{Forecast, Question};
 use statsmod_spec::Description;
 use std::collections::HashSet;
+use strand::Strand;
 use tokio_util::sync::CancellationToken;
 
 impl Request {
     /// Checks it against `board`, and counts the passes, without touching the board.
     pub fn forecast(&self, board: &Description, program: &Program) -> Result<Forecast, RunError> {
-        Ok(Schedule::new(self, board, program)?.forecast())
+        let strands = Strand::all(Question::new(self, program)?, board, program)?;
+        let forecasts = strands.iter().filter(|strand| strand.is_counted()).map(|strand| strand.schedule.forecast());
+        Ok(forecasts.max_by_key(|forecast| forecast.passes).expect("some hart is counted"))
     }
 
     /// Profiles `program`. Where there is a loader it is loaded and run once for each pass, and a waveform is played as
@@ -58,16 +61,17 @@ pub(crate) async fn answer(
             return Err(RunError::NotRunning(soc.ending));
         }
     }
-    let mut schedule = Schedule::of(question, &board, program)?;
-    let drifting = match schedule.method.reruns() && board.soc.is_some() {
+    let reruns = question.reruns_on(&board);
+    let mut strands = Strand::all(question, &board, program)?;
+    let drifting = match reruns && board.soc.is_some() {
         true => capture::drifting_counter(device, program).await?,
         false => None,
     };
-    let is_attached = !schedule.method.reruns() && !board.replays;
+    let is_attached = !reruns && !board.replays;
     if is_attached {
         witness::check(device, program).await?;
     }
-    let mut assembly = Assembly::new(&schedule, drifting.as_deref());
+    strands.iter_mut().for_each(|strand| strand.begin(drifting.as_deref()));
 
     // Whoever read the program has its warnings already.
     let mut told: HashSet<String> = program.warnings().iter().cloned().collect();
@@ -76,14 +80,8 @@ pub(crate) async fn answer(
             observe(news);
         }
     };
-    let (least, mut ready) = (schedule.forecast().passes, Vec::new());
-    while let Some(round) = schedule.next(assembly.findings())? {
-        assembly.warnings().iter().cloned().map(Progress::Warning).for_each(&mut *observe);
-        let so_far = (assembly.passes(), least);
-        let captures = capture_all(device, &schedule, &round, so_far, &mut ready, observe, cancel).await;
-        assembly.add(&schedule, &round, captures)?;
-    }
-    let result = assembly.finish(&schedule);
+    while run_once(device, program, &mut strands, observe, cancel).await? {}
+    let result = Strand::finish(strands);
     if is_attached && matches!(result, Ok(_) | Err(RunError::Partial(..))) {
         // The counts are safe, so a link that fails now must not lose them.
         if let Err(stale @ RunError::Impossible(_)) = witness::check(device, program).await {
@@ -99,36 +97,33 @@ pub(crate) async fn answer(
     result
 }
 
-/// Runs the passes of `round` for as long as that is of use. `done` have been run, of at `least` so many.
+/// Runs the program for the passes that the harts want next, and gives false if they want none.
 ///
-/// A board with several cores counts later passes in the same run. Their captures wait in `ready`.
-async fn capture_all(
+/// A board with several cores counts later passes in the same run.
+async fn run_once(
     device: &mut Device,
-    schedule: &Schedule<'_>,
-    round: &Round,
-    (done, least): (usize, usize),
-    ready: &mut Vec<(Pass, Capture)>,
+    program: &Program,
+    strands: &mut [Strand<'_>],
     observe: &mut (dyn FnMut(Progress) + Send),
     cancel: &CancellationToken,
-) -> Result<Vec<Capture>, RunError> {
-    let mut captures = Vec::new();
-    for (at, pass) in round.passes.iter().enumerate() {
-        if pass.loads || !matches!(round.purpose, Purpose::Scout | Purpose::Search | Purpose::Names) {
-            observe(Progress::Pass { number: done + captures.len() + 1, of: least.max(done + round.passes.len()) });
-        }
-        if ready.iter().all(|(counted, _)| counted != pass) {
-            let cores = if pass.loads { device.description().cores } else { 1 };
-            let is_wanted = |pass: &Pass| ready.iter().all(|(counted, _)| counted != pass);
-            let wanted = round.passes[at..].iter().cloned().chain(schedule.foreseen()).filter(is_wanted);
-            let passes: Vec<Pass> = wanted.take(cores).collect();
-            let counted = capture::run(device, schedule.method.program, &passes, observe, cancel).await?;
-            ready.extend(passes.into_iter().zip(counted));
-        }
-        let Some(place) = ready.iter().position(|(counted, _)| counted == pass) else { break };
-        captures.push(ready.remove(place).1);
-        if round.purpose != Purpose::Names && !Assembly::is_going_well(schedule, &captures) {
-            break;
-        }
+) -> Result<bool, RunError> {
+    let (cores, harts) = (device.description().cores, strands.len());
+    let wanted = strands.iter_mut().map(|strand| strand.advance(cores, observe)).collect::<Result<Vec<_>, _>>()?;
+    let Some(most) = wanted.iter().map(Vec::len).max().filter(|most| *most > 0) else { return Ok(false) };
+    let pass = |at: usize| {
+        wanted[at % harts].get(at / harts).cloned().unwrap_or_else(|| strands[at % harts].schedule.idle_pass())
+    };
+    let passes: Vec<Pass> = (0..most * harts).map(pass).collect();
+    let mut own: Vec<Vec<Capture>> = vec![Vec::new(); harts];
+    let mut error = None;
+    match capture::run(device, program, &passes, observe, cancel).await {
+        Ok(captures) => captures.into_iter().enumerate().for_each(|(at, capture)| own[at % harts].push(capture)),
+        Err(failed) => error = Some(failed.into()),
     }
-    Ok(captures)
+    for ((strand, wanted), captures) in
+        strands.iter_mut().zip(wanted).zip(own).filter(|((_, wanted), _)| !wanted.is_empty())
+    {
+        strand.take(wanted, error.take().map_or(Ok(captures), Err))?;
+    }
+    Ok(true)
 }

@@ -141,7 +141,16 @@ impl Options {
         let entries = inside.and_then(|entry| program.entries(&name(entry)).ok()).unwrap_or_default();
         let (follow, clones) =
             (self.follow.clone(), entries.into_iter().filter(|entry| Some(*entry) != inside).collect());
-        Question { request, functions, follow, from: self.from, until: self.until, region: self.region, clones }
+        Question {
+            request,
+            functions,
+            follow,
+            from: self.from,
+            until: self.until,
+            region: self.region,
+            clones,
+            part: Default::default(),
+        }
     }
 }
 

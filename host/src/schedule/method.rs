@@ -6,7 +6,8 @@ use crate::pass::{Bounds, ModeSettings};
 use crate::program::{Function, Program};
 use crate::request::{By, Engine, Refusal};
 use crate::rtos::Following;
-use crate::structure::{Cut, has_lines};
+use crate::structure::{Cut, has_lines, waiting_loops};
+use crate::windows::Windows;
 use statsmod_spec::{Address, Description, EventId};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -32,10 +33,33 @@ pub(crate) struct Method<'a> {
     pub cut: Option<Arc<Cut>>,
     /// The names of data addresses, if those are the rows.
     pub atlas: Option<Atlas>,
+    pub windows: Windows,
+    /// The loops that only wait, if [`Method::plan`] counts them aside.
+    pub waits: Option<Vec<Function>>,
 }
 
 pub(super) fn ranges(rows: &[Function]) -> Vec<Range<Address>> {
     rows.iter().map(|row| row.range.clone()).collect()
+}
+
+fn windows(
+    question: &Question,
+    board: &Description,
+    program: &Program,
+    atlas: Option<&Atlas>,
+) -> Result<Windows, Refusal> {
+    if !board.wide {
+        return Ok(Windows::default());
+    }
+    let places = question.places().into_iter().map(|(_, at)| at).chain(question.clones.iter().copied());
+    let needed: Vec<Range<Address>> = (ranges(&question.functions).into_iter().chain(ranges(&question.follow)))
+        .chain(places.map(|at| at..Address(at.0 + 1)))
+        .chain(atlas.iter().flat_map(|atlas| atlas.named()))
+        .collect();
+    Windows::covering(&needed, &[ranges(program.functions()), board.ram()].concat()).ok_or_else(|| {
+        let cure = "pick fewer with --functions or --range, and give each symbol its size";
+        Refusal::lacks("the room for all these addresses, as every design has four windows of 1 GiB", cure)
+    })
 }
 
 impl<'a> Method<'a> {
@@ -63,13 +87,36 @@ impl<'a> Method<'a> {
             engine == Engine::Table && !request.calls && finer.is_none() && of_rows.apart.is_empty() && atlas.is_none();
         let should_rotate = request.rotate || board.groups > 1 && !question.reruns_on(board);
         let rows = if by_context { Vec::new() } else { ranges(&question.functions) };
-        let plan = if choice.events.len() > board.lanes && may_rotate && should_rotate {
+        let rotates = choice.events.len() > board.lanes && may_rotate && should_rotate;
+        let counts_cycles = board.event("cycles").is_some_and(|cycles| choice.events.contains(&cycles));
+        // They would take the one pass that call paths have on a board that cannot run the program again.
+        let has_room = !rotates && engine == Engine::Table && (question.reruns_on(board) || !request.calls);
+        let waits =
+            (board.harts > 1 && counts_cycles && has_room && !by_context && request.takes_all() && atlas.is_none())
+                .then(|| waiting_loops(program, &question.functions));
+        let plan = if rotates {
             Plan { sorting: of_rows, ..rotation::plan(board, &rows, &choice)? }
         } else {
-            Plan::sorted(board, engine, &rows, &choice.events, of_rows)
+            let asides = ranges(waits.as_deref().unwrap_or_default());
+            Plan::sorted(board, engine, &[&rows[..], &asides].concat(), &choice.events, of_rows)
+                .setting_aside(asides.len())
         };
-        let mut method =
-            Self { board, program, question, following, engine, choice, modes, plan, finer, cut: None, atlas };
+        let windows = windows(&question, board, program, atlas.as_ref())?;
+        let mut method = Self {
+            board,
+            program,
+            question,
+            following,
+            engine,
+            choice,
+            modes,
+            plan,
+            finer,
+            cut: None,
+            atlas,
+            windows,
+            waits,
+        };
         method.cut = finer.map(|by| method.cut_all(by)).transpose()?.flatten().map(Arc::new);
         Ok(method)
     }

@@ -91,6 +91,8 @@ impl<'a> Schedule<'a> {
         let base = Pass {
             loads: reruns,
             triggers: question.triggers(board),
+            follows: question.part.follows,
+            windows: method.windows,
             region: question.region,
             clones: question.clones.clone(),
             opens_if_counted: true,
@@ -124,6 +126,11 @@ impl<'a> Schedule<'a> {
         let to_come = rounds.into_iter().filter_map(|(purpose, is_needed)| is_needed.then_some(purpose)).collect();
         let schedule = Self { method, base, to_come, searched: None, sought: None };
         schedule.check_passes().map(|()| schedule)
+    }
+
+    /// A pass that counts nothing, and starts and stops as the others do.
+    pub(crate) fn idle_pass(&self) -> Pass {
+        self.base.clone()
     }
 
     /// What is known before any pass to limit the counts.
@@ -189,7 +196,7 @@ impl<'a> Schedule<'a> {
                 profile.rows.iter().filter_map(|row| Some(ContextMode { context: row.context, mode: row.mode? }));
             self.to_come.extend(keys.map(Purpose::Within));
         }
-        let Method { board, program, question, .. } = &self.method;
+        let Method { board, question, .. } = &self.method;
         Ok(match purpose {
             Purpose::Within(key) => Some(self.within(key)),
             Purpose::Pieces => Some(self.pieces(profile)?),
@@ -212,7 +219,7 @@ impl<'a> Schedule<'a> {
             Purpose::Dumps => (!self.method.pool_is_free() || self.method.awaits_hottest() && findings.has_dumps)
                 .then(|| self.record(purpose, None, Some(profile))),
             Purpose::Intervals => Some(self.record(purpose, question.request.interval, Some(profile))),
-            Purpose::Gaps => gaps::rows(board, program, profile)
+            Purpose::Gaps => gaps::rows(&self.method, profile)
                 .zip(board.event(profile.lead_event()))
                 .map(|(rows, lead)| self.round(purpose, rows, Engine::Table, Choice::only(lead), &self.base)),
             Purpose::Search | Purpose::Names | Purpose::Scout | Purpose::Rows | Purpose::RowsInAnyMode => None,
@@ -242,7 +249,13 @@ impl<'a> Schedule<'a> {
         let triggers =
             Triggers { limit: Some(Cycles(clocks)), context: self.base.triggers.context, ..Triggers::default() };
         let ((base, rows), lead) = (self.own_rows(), board.event("cycles").unwrap_or(choice.events[0]));
-        self.round(Purpose::Scout, rows, *engine, Choice::only(lead), &Pass { triggers, region: None, ..base })
+        self.round(
+            Purpose::Scout,
+            rows,
+            *engine,
+            Choice::only(lead),
+            &Pass { triggers, follows: false, region: None, ..base },
+        )
     }
 
     /// With `followed`, the pool records beside the first pass if it can.
@@ -265,7 +278,8 @@ impl<'a> Schedule<'a> {
         let first = &mut round.passes[0];
         first.recording =
             followed.filter(|_| records).map(|rows| Recording::new(board, &choice.events, rows, interval));
-        (first.sampling, first.reads_console) = (question.sampling(), purpose == Purpose::Rows);
+        (first.sampling, first.reads_console) =
+            (question.sampling(), purpose == Purpose::Rows && !question.part.is_further);
         if method.following.rtos.is_some() || question.request.realtime {
             first.tasks.iter_mut().for_each(|tasks| tasks.journal = Some(Journal::Changes));
         }
@@ -274,9 +288,9 @@ impl<'a> Schedule<'a> {
 
     /// The functions that the user named, or else the hottest of `profile`.
     fn followed(&self, profile: Option<&Profile>) -> Vec<Function> {
-        let Method { board, question, .. } = &self.method;
+        let Method { board, question, windows, .. } = &self.method;
         match profile.filter(|_| self.method.follows_hottest()) {
-            Some(profile) => recording::hottest(board, profile, &question.functions),
+            Some(profile) => recording::hottest(board, *windows, profile, &question.functions),
             None => question.follow.clone(),
         }
     }

@@ -11,6 +11,7 @@ use statsmod_spec::registers::REGION_ENTRIES;
 use statsmod_spec::{Address, Description};
 
 pub(super) const REBUILD: &str = "build the bitstream again";
+const NO_TASKS: &str = "[tasks] is built only for one 32-bit hart with one retire port";
 
 pub(super) fn check(
     question: &Question,
@@ -27,6 +28,13 @@ pub(super) fn check(
     if let Some(loader) = board.loader.as_ref().filter(|_| !request.attach) {
         program.check_loads(loader)?;
     }
+    program.check_harts(board, board.can_load() && !request.attach)?;
+    for (flag, hart) in [("--hart", request.hart), ("--trigger-hart", request.trigger_hart)] {
+        if let Some(hart) = hart.filter(|hart| *hart as usize >= board.harts) {
+            let cure = format!("give {flag} a number below {}", board.harts);
+            return Err(Refusal::lacks(format!("a hart {hart}"), &cure));
+        }
+    }
     let needs_a_board = [("--attach", request.attach), ("--markers", request.markers), ("--power", request.power)];
     if let Some((flag, _)) = needs_a_board.into_iter().find(|(_, is_asked)| *is_asked && board.replays) {
         return Err(Refusal::no_meaning(flag, "for a waveform; leave it out"));
@@ -39,7 +47,13 @@ pub(super) fn check(
         if role != Role::Bare {
             return Err(Refusal::no_meaning(flag, "for a process or its kernel; leave it out"));
         } else if board.tasks.is_none() {
-            let cure = if board.replays { "dump the signals of one that has [tasks]" } else { "add [tasks] to it" };
+            let cure = if board.wide || board.ticks() > 1 {
+                NO_TASKS
+            } else if board.replays {
+                "dump the signals of one that has [tasks]"
+            } else {
+                "add [tasks] to it"
+            };
             return Err(Refusal::lacks(
                 format!("the part that follows tasks and interrupts, which {flag} needs"),
                 cure,
@@ -102,7 +116,7 @@ pub(super) fn check(
         (
             request.calls && (request.context.is_some() || role != Role::Bare) && board.tasks.is_none(),
             "a call stack for each task",
-            "add [tasks] to it",
+            if board.wide || board.ticks() > 1 { NO_TASKS } else { "add [tasks] to it" },
         ),
         (
             request.calls && role == Role::Kernel,
@@ -143,16 +157,10 @@ pub(super) fn check(
 }
 
 fn check_places(question: &Question, board: &Description) -> Result<(), Refusal> {
-    let mut places = vec![("--from", question.from), ("--until", question.until)];
-    match question.bounds() {
-        Some(Bounds::Between(from, until)) => places.extend([("--from", Some(from)), ("--until", Some(until))]),
-        Some(Bounds::Inside(entry)) => places.push(("--inside", Some(entry))),
-        Some(Bounds::Markers) | None => {}
-    }
-    let align = board.pc_align;
-    let odd = |address: &Address| !address.0.is_multiple_of(align) || *address >= Address::END;
-    places.into_iter().find_map(|(flag, address)| Some((flag, address.filter(odd)?))).map_or(Ok(()), |(flag, at)| {
-        Err(Refusal::BadValue(format!("no instruction starts at {flag} {at}; give a 32-bit multiple of {align}")))
+    let (align, bits) = (board.pc_align, if board.wide { 64 } else { 32 });
+    let is_odd = |(_, at): &(&str, Address)| !at.0.is_multiple_of(align) || *at >= board.end();
+    question.places().into_iter().find(is_odd).map_or(Ok(()), |(flag, at)| {
+        Err(Refusal::BadValue(format!("no instruction starts at {flag} {at}; give a {bits}-bit multiple of {align}")))
     })
 }
 

@@ -15,6 +15,8 @@ pub struct Plan {
     pub pieces: Vec<Range<Address>>,
     /// The pieces that make up each row.
     pub rows: Vec<Range<usize>>,
+    /// And those of each further range, which lies inside a row.
+    pub(crate) asides: Vec<Range<usize>>,
     /// In the order to run them.
     pub passes: Vec<Batch>,
     /// What every pass does with modes and contexts.
@@ -47,7 +49,9 @@ impl Plan {
         });
         let passes = lane_sets.flat_map(|(wanted, lanes)| {
             let setups = match engine {
-                Engine::Table => table_setups(&pieces, board.table.expect("the board has a table").rows - kept),
+                Engine::Table => {
+                    table_setups(&pieces, board.table.expect("the board has a table").rows - kept, board.end())
+                }
                 Engine::Pool => pool_setups(pieces.len(), board.pool.expect("the board has a pool"), wanted),
             };
             setups.into_iter().map(move |(group, setup)| Batch { lanes: lanes.clone(), group, setup })
@@ -55,9 +59,16 @@ impl Plan {
         Self {
             passes: passes.collect(),
             rows: rows.iter().map(|row| position(row.start)..position(row.end)).collect(),
+            asides: Vec::new(),
             pieces,
             sorting,
         }
+    }
+
+    /// Makes [`Plan::asides`] of its last `count` rows.
+    pub(super) fn setting_aside(mut self, count: usize) -> Self {
+        self.asides = self.rows.split_off(self.rows.len() - count);
+        self
     }
 
     /// One pass of the table in which `groups` of events take turns, if it has rows enough for each.
@@ -79,7 +90,7 @@ impl Plan {
     pub(super) fn suits_calls(&self) -> bool {
         let is_whole =
             |batch: &Batch| matches!(batch.setup, Setup::Table { .. }) && batch.group.len() == self.pieces.len();
-        !self.overlaps() && self.sorting.apart.is_empty() && self.passes.iter().all(is_whole)
+        !self.overlaps() && self.asides.is_empty() && self.sorting.apart.is_empty() && self.passes.iter().all(is_whole)
     }
 
     /// Whether some address is in two rows.
@@ -103,13 +114,13 @@ fn cut(rows: &[Range<Address>]) -> Vec<Range<Address>> {
 }
 
 /// A gap between two pieces takes a row too.
-fn table_setups(pieces: &[Range<Address>], rows: usize) -> Vec<(Range<usize>, Setup)> {
+fn table_setups(pieces: &[Range<Address>], rows: usize, end: Address) -> Vec<(Range<usize>, Setup)> {
     let (mut setups, mut next) = (Vec::new(), 0);
     while next < pieces.len() || setups.is_empty() {
         let (first, mut starts, mut owners) = (next, Vec::new(), vec![None]);
         while let Some(piece) = pieces.get(next) {
             let adjoins = starts.last().copied().unwrap_or_default() == piece.start;
-            let closes = piece.end < Address::END;
+            let closes = piece.end < end;
             if owners.len() + usize::from(!adjoins) + usize::from(closes) > rows {
                 break;
             }

@@ -3,6 +3,7 @@
 use crate::pass::{Binding, Recording};
 use crate::profile::{ContextMode, Profile, Row};
 use crate::program::Function;
+use crate::windows::Windows;
 use statsmod_spec::{Address, Description, EventId};
 use std::num::NonZeroU32;
 
@@ -12,9 +13,14 @@ pub(super) fn room(board: &Description) -> usize {
 }
 
 /// The functions, modes and contexts with the most of the lead event, as many as the pool can follow.
-pub(super) fn hottest(board: &Description, profile: &Profile, functions: &[Function]) -> Vec<Function> {
+pub(super) fn hottest(
+    board: &Description,
+    windows: Windows,
+    profile: &Profile,
+    functions: &[Function],
+) -> Vec<Function> {
     let as_function = |row: &Row| {
-        let range = ContextMode { context: row.context, mode: row.mode? }.pool_range(board.pc_align);
+        let range = ContextMode { context: row.context, mode: row.mode? }.pool_range(board.pc_align, windows);
         Some(Function { name: row.name.clone(), symbol: None, range })
     };
     let modes: Vec<Function> = profile.rows.iter().filter_map(as_function).collect();
@@ -41,11 +47,11 @@ impl Recording {
         let bind = |range: usize, count: usize| {
             events[..count].iter().map(move |&event| Binding { range: Some(range), event })
         };
-        let align = |address: Address| Address(address.0.next_multiple_of(board.pc_align));
+        let align = |address: Address| Address(address.0.checked_next_multiple_of(board.pc_align).unwrap_or(address.0));
         let ranges = follow.iter().map(|function| align(function.range.start)..align(function.range.end));
         Self {
             interval,
-            ranges: [Address(0)..Address::END].into_iter().chain(ranges).collect(),
+            ranges: [Address(0)..board.end()].into_iter().chain(ranges).collect(),
             bindings: bind(0, whole).chain((1..=follow.len()).flat_map(|range| bind(range, each))).collect(),
             followed: follow.iter().map(|function| function.name.clone()).collect(),
         }

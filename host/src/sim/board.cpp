@@ -92,12 +92,22 @@ void tick(Vtop& soc, bool link_too) {
 #ifdef STATSMOD_CALLS
     soc.calls_clk = 0;
 #endif
+#ifdef STATSMOD_FAST_EDGES
+    soc.fast_clk = 0;
+#endif
     soc.eval();
 #ifdef STATSMOD_CALLS
     soc.calls_clk = soc.calls_awake || soc.rst;
 #endif
     soc.clk = 1;
     soc.link_clk = link_too;
+#ifdef STATSMOD_FAST_EDGES
+    soc.fast_clk = 1;
+    for (unsigned edge = 2; edge < 2 * STATSMOD_FAST_EDGES; edge++) {
+        soc.eval();
+        soc.fast_clk = edge & 1;
+    }
+#endif
     soc.eval();
 }
 
@@ -154,7 +164,7 @@ int main(int count, char** arguments) {
 #endif
             tick(soc, clocks_per_bit != 0 || link_idle_for < settled);
 #ifdef STATSMOD_SPLIT
-            cores.clock(soc, tick_of(soc));
+            cores.clock(soc, ticks_of(soc));
 #endif
 #ifdef HAS_PHY
             if (phy) phy->run(soc, clock_ps);

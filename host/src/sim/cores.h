@@ -15,27 +15,17 @@
 #include <vector>
 
 #include "Vstatsmod_listener.h"
-
-struct Tick {
-    uint64_t events;
-    uint32_t pc, context_id, store_address, store_data;
-    uint8_t valid, halt, mode, flow, mark, store_size, irq_lines, irq_taken, irq_masked, moves_stack;
-    uint32_t data_address;
-#ifdef STATSMOD_SENSOR
-    Draw draw;
-#endif
-};
+#include "ticks.h"
 
 template <class Board>
-Tick tick_of(const Board& board) {
-    Tick tick{board.remote_events,     board.remote_pc,         board.remote_context_id, board.remote_store_address,
-              board.remote_store_data, board.remote_valid,      board.remote_halt,       board.remote_mode,
-              board.remote_flow,       board.remote_mark,       board.remote_store_size, board.remote_irq_lines,
-              board.remote_irq_taken,  board.remote_irq_masked, board.remote_moves_stack, board.remote_data_address};
+Ticks ticks_of(const Board& model) {
+    Ticks ticks;
+#define ONE_FROM_BOARD(n) EACH_FIELD(FROM_BOARD, n)
+    EACH_TICK(ONE_FROM_BOARD)
 #ifdef STATSMOD_SENSOR
-    tick.draw = draw_of(board);
+    ticks.of[0].draw = draw_of(model);
 #endif
-    return tick;
+    return ticks;
 }
 
 constexpr uint64_t RING = 1 << 14;
@@ -46,7 +36,7 @@ constexpr unsigned DEPTH = 64;
 
 class Core {
   public:
-    Core(const Tick* ring, uint64_t now, bool is_first) : done(now), ring(ring), slept_at(now) {
+    Core(const Ticks* ring, uint64_t now, bool is_first) : done(now), ring(ring), slept_at(now) {
 #ifdef STATSMOD_SENSOR
         if (is_first) sensor = std::make_unique<Sensor>();
         model.i2c_scl = model.i2c_sda = 1;
@@ -78,32 +68,17 @@ class Core {
     std::atomic<uint64_t> done;
 
   private:
-    void step(const Tick& tick) {
+    void step(const Ticks& ticks) {
 #ifdef STATSMOD_SENSOR
         if (sensor) sensor->clock(last.pc, last.events, last.draw, model);
-        last = tick;
+        last = ticks.of[0];
 #endif
         model.clk = model.held_clk = model.calls_clk = model.pool_clk = model.recorder_clk = 0;
         model.sampler_clk = model.contexts_clk = model.nest_clk = model.tasks_clk = 0;
+        model.fast_clk = 0;
         model.eval();
-        model.valid = tick.valid;
-        model.pc = tick.pc;
-        model.context_id = tick.context_id;
-        model.mode = tick.mode;
-        model.events = tick.events;
-        model.flow = tick.flow;
-        model.mark = tick.mark;
-        model.halt = tick.halt;
-        model.data_address = tick.data_address;
-        model.moves_stack = tick.moves_stack;
-        if (model.tasks_awake) {
-            model.store_size = tick.store_size;
-            model.store_address = tick.store_address;
-            model.store_data = tick.store_data;
-            model.irq_lines = tick.irq_lines;
-            model.irq_taken = tick.irq_taken;
-            model.irq_masked = tick.irq_masked;
-        }
+#define ONE_TO_CORE(n) EACH_FIELD(TO_CORE, n)
+        EACH_TICK(ONE_TO_CORE)
         const bool all = settling != 0;
         settling -= all;
         model.clk = 1;
@@ -115,7 +90,12 @@ class Core {
         model.contexts_clk = model.contexts_awake | all;
         model.nest_clk = model.nest_awake | all;
         model.tasks_clk = model.tasks_awake | all;
+        model.fast_clk = PORTS > 1;
         model.eval();
+        for (unsigned edge = 2; edge < 2 * PORTS; edge++) {
+            model.fast_clk = edge & 1;
+            model.eval();
+        }
     }
 
 #ifdef STATSMOD_SENSOR
@@ -125,7 +105,7 @@ class Core {
 #else
     bool is_watched() const { return false; }
 #endif
-    const Tick* const ring;
+    const Ticks* const ring;
     uint64_t slept_at;
     // Every part is clocked for this much longer. Clearing holds them in reset for DEPTH clocks after its access.
     unsigned settling = 2 * DEPTH;
@@ -141,8 +121,8 @@ class Cores {
 
     // Call it after each edge of the board's clock.
     template <class Board>
-    void clock(Board& board, const Tick& tick) {
-        ring[written++ % RING] = tick;
+    void clock(Board& board, const Ticks& ticks) {
+        ring[written++ % RING] = ticks;
         if (board.remote_bus_start | board.remote_bus_done | board.remote_asks | (addressed != nullptr)) answer(board);
         if (written % BATCH == 0) make_room();
     }
@@ -158,7 +138,7 @@ class Cores {
     template <class Board>
     void answer(Board& board) {
         if (board.remote_bus_start) {
-            addressed = &core(board.remote_bus_address >> 24);
+            addressed = &core(board.remote_bus_address >> (24 + HART_BITS));
             addressed->turn.lock();
             addressed->run_to(written - 1);
             addressed->wake();
@@ -168,7 +148,7 @@ class Cores {
             Vstatsmod_listener& model = addressed->model;
             model.bus_start = board.remote_bus_start;
             model.bus_write = board.remote_bus_write;
-            model.bus_address = board.remote_bus_address & 0xffffff;
+            model.bus_address = board.remote_bus_address % (1 << (24 + HART_BITS));
             model.bus_write_data = board.remote_bus_write_data;
             addressed->keep_awake();
             addressed->run_to(written);
@@ -240,7 +220,7 @@ class Cores {
         }
     }
 
-    std::vector<Tick> ring = std::vector<Tick>(RING);
+    std::vector<Ticks> ring = std::vector<Ticks>(RING);
     uint64_t written = 0;
     // The core in the middle of an access. The board's thread has its turn.
     Core* addressed = nullptr;

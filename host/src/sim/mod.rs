@@ -2,6 +2,7 @@
 
 mod model;
 mod pty;
+pub(crate) mod shape;
 mod training;
 mod udp;
 

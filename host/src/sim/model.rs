@@ -1,7 +1,7 @@
 //! The simulated board: the generated Verilog, compiled by Verilator and kept in the cache.
 
-use super::training;
-use crate::toolchain::sources::{Kind, Sources};
+use super::{shape, training};
+use crate::toolchain::sources::{Kind, SourceFile, Sources};
 use crate::toolchain::{Observer, ToolError, remembered, verilator, while_trying, yosys};
 use statsmod_hdl::{Reach, Target};
 use statsmod_spec::Design;
@@ -97,24 +97,32 @@ impl Model {
             statsmod_hdl::generate_wired(design, &wiring, Target::Simulator)
         };
         let wrapper = hardware.cpu.as_ref().expect("a SoC has a CPU");
-        // Verilator runs source faster than a netlist, but only Yosys can vouch for a user's names.
-        let cpu_files = if cpu.kind == CpuKind::Custom || own.files.iter().any(|file| file.kind != Kind::Verilog) {
+        let (mut flags, mut shelved) = (vec!["-DSTATSMOD_FAST_RAM"], Vec::new());
+        let hookup = ("hookup.v".into(), wrapper.verilog(Reach::Simulator).into());
+        // Verilator runs source faster than a netlist, but it may read a user's source or names otherwise than Yosys has.
+        let cpu_files: Vec<(String, Vec<u8>)> = if !cpu.is_flattened() {
+            let as_synthesised = |file: &SourceFile| (file.name.clone(), Self::without_simulator_code(&file.text));
+            shelved.extend(own.of(&[Kind::Other]).map(as_synthesised));
+            flags.extend(["-y", Sources::LIBRARY]);
+            own.of(&[Kind::Verilog, Kind::SystemVerilog]).map(as_synthesised).chain([hookup]).collect()
+        } else if cpu.kind == CpuKind::Custom || own.files.iter().any(|file| file.kind != Kind::Verilog) {
             vec![("cpu.v".into(), yosys::flatten(design, &hardware, wrapper, observe).await?.text.into())]
         } else {
-            (own.of(&[Kind::Verilog]).map(|file| (file.name.clone(), Self::without_public_marks(file.text.as_bytes()))))
-                .chain([("hookup.v".into(), wrapper.verilog(Reach::Simulator).into())])
-                .collect::<Vec<(String, Vec<u8>)>>()
+            let unmarked = |file: &SourceFile| (file.name.clone(), Self::without_public_marks(file.text.as_bytes()));
+            own.of(&[Kind::Verilog]).map(unmarked).chain([hookup]).collect()
         };
         let mut sources: Vec<(String, Vec<u8>)> =
             hardware.files.iter().map(|file| (file.name.clone(), file.text.clone().into())).chain(cpu_files).collect();
         sources.push(("board.cpp".into(), Self::HARNESS.into()));
-        let mut flags = vec!["-DSTATSMOD_FAST_RAM"];
-        let mut apart = Vec::new();
+        let (mut apart, description) = (Vec::new(), design.description());
+        let fast_edges = format!("-DSTATSMOD_FAST_EDGES={}", description.retire_ports);
         if is_split {
-            sources.push(("cores.h".into(), include_str!("cores.h").into()));
+            sources.extend(shape::headers(&description));
             flags.extend(["-CFLAGS", "-DSTATSMOD_SPLIT"]);
             apart.push((statsmod_hdl::LISTENER, hardware.files[0].name.as_str()));
-        } else if design.calls.is_some() {
+        } else if description.retire_ports > 1 {
+            flags.extend(["-CFLAGS", &fast_edges]);
+        } else if design.calls.is_some() && description.harts == 1 {
             flags.extend(["-CFLAGS", "-DSTATSMOD_CALLS"]);
         }
         if let Some(ethernet) = design.ethernet {
@@ -131,13 +139,20 @@ impl Model {
         // The training run has no cable, so it would teach the compiler that the MAC is cold.
         let training = (cpu.kind == CpuKind::Vexriscv && design.ethernet.is_none())
             .then(|| training::input(design, if is_split && design.calls.is_some() { 2 } else { 1 }));
-        verilator::Build { top: hardware.top, sources, flags, apart, training }.run(observe).await
+        verilator::Build { top: hardware.top, sources, shelved, flags, apart, training }.run(observe).await
     }
 
     /// A comment that marks a signal as public makes Verilator work its logic out three times a
     /// clock, in case the harness has written to it. Ours never does.
     pub fn without_public_marks(verilog: &[u8]) -> Vec<u8> {
         String::from_utf8_lossy(verilog).replace("/* verilator public */", "").into()
+    }
+
+    /// Synthesis passes over what stands between `translate_off` and `translate_on`, and Verilator does not.
+    pub fn without_simulator_code(verilog: &str) -> Vec<u8> {
+        let unsynthesised =
+            regex::Regex::new(r"//\s*\w+\s+translate_off(?s:.*?)translate_on").expect("it is a constant");
+        Self::without_public_marks(unsynthesised.replace_all(verilog, "").as_bytes())
     }
 
     /// Starts it with the UART's bytes on `input` and `output`. It ends when `input` does.

@@ -22,7 +22,7 @@ impl<'a> Image<'a> {
     /// `pc_align` is the board's, which decides where no ELF file says whether code is compressed.
     pub fn new(program: &'a Program, pc_align: u64) -> Self {
         let file = program.debug_elf();
-        let may_be_compressed = program.isa == Isa::Rv32 && file.is_none() && pc_align < 4;
+        let may_be_compressed = program.isa.is_riscv() && file.is_none() && pc_align < 4;
         let mut image = Self {
             program,
             global_pointer: file.and_then(|file| Some(elf::symbol_value(file, "__global_pointer$")? as u32)),
@@ -58,8 +58,8 @@ impl<'a> Image<'a> {
         Some(isa::decode(self.program.isa, self.align == 2, start, bytes))
     }
 
-    pub fn word(&self, address: u32) -> Option<u32> {
-        let bytes = self.program.code_at(Address(address.into())..Address(u64::from(address) + 4))?;
+    pub fn word(&self, address: Address) -> Option<u32> {
+        let bytes = self.program.code_at(address..Address(address.0 + 4))?;
         let bytes = bytes.try_into().ok()?;
         Some(if self.program.isa == Isa::Sparc { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) })
     }

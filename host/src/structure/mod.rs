@@ -17,6 +17,7 @@ mod tables;
 mod tail_loops;
 mod text;
 mod trips;
+mod waits;
 
 pub(crate) use coverage::{coverage, inlined_in};
 pub(crate) use cut::{Cut, Mismatch, has_lines};
@@ -27,3 +28,4 @@ pub(crate) use tail_loops::in_tail_loops;
 pub use text::{attach_given_text, attach_text};
 #[doc(hidden)]
 pub use trips::Extent;
+pub(crate) use waits::waiting_loops;

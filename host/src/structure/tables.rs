@@ -132,8 +132,8 @@ impl<'a> Walk<'a> {
         let seen = self.seen[at].get_or_insert_default();
         for (register, held) in registers.iter().enumerate() {
             let (Held::Address(table) | Held::Indexed(table) | Held::Entry { table, .. }) = *held else { continue };
-            let Some(word) = self.image.word(table) else { continue };
-            let is_label = |base: &u32| position(self.code, Address(word.wrapping_add(*base).into())) > Some(0);
+            let Some(word) = self.image.word(self.code[0].near(table)) else { continue };
+            let is_label = |base: &u32| position(self.code, self.code[0].near(word.wrapping_add(*base))) > Some(0);
             if let Some(base) = [0, table].into_iter().find(is_label) {
                 self.held.insert(table, base);
                 is_news |= seen.len() < MOST_TABLES && seen.insert((register, *held));
@@ -177,8 +177,13 @@ impl<'a> Walk<'a> {
     /// The labels of this function in a table. Gives `None` if it holds neither those nor functions.
     fn read(&self, table: u32, base: u32) -> Option<BTreeSet<usize>> {
         let (program, code) = (self.image.program, self.code);
-        let places = (table..=u32::MAX).step_by(4).take_while(|place| *place == table || !self.starts.contains(place));
-        let entries = places.map_while(|place| Some(Address(self.image.word(place)?.wrapping_add(base).into())));
+        let word = |place: u32| self.image.word(code[0].near(place));
+        // On RV64 a table of whole addresses has their upper halves in between.
+        let upper = Some((code[0].address.0 >> 32) as u32).filter(|_| program.isa.address_bits() > 32 && base == 0);
+        let step = if upper.is_some() && word(table.wrapping_add(4)) == upper { 8 } else { 4 };
+        let places =
+            (table..=u32::MAX).step_by(step).take_while(|place| *place == table || !self.starts.contains(place));
+        let entries = places.map_while(|place| Some(code[0].near(word(place)?.wrapping_add(base))));
         let symbol = |address| program.function_at(address)?.symbol.as_deref();
         let is_cold = |entry| {
             let part = symbol(entry).zip(symbol(code[0].address)).and_then(|(part, own)| part.strip_prefix(own));

@@ -32,11 +32,12 @@ pub(crate) fn in_tail_loops(program: &Program, functions: &[&Function], pc_align
     if jumps.iter().any(|(_, to)| *to == anywhere) {
         let stored = program.segments.iter().flat_map(|segment| {
             let span = segment.span();
-            (span.start.0.next_multiple_of(4)..span.end.0).step_by(4).filter_map(|at| image.word(at as u32))
+            (span.start.0.next_multiple_of(4)..span.end.0).step_by(4).filter_map(|at| image.word(Address(at)))
         });
         let code = program.functions().iter().filter_map(|function| image.decode(&function.range));
         let taken = stored.chain(code.flat_map(|code| constants(&code)));
-        jumps.extend(taken.filter_map(|address| Some((anywhere, *starts.get(&Address(address.into()))?))));
+        let by_low_half: HashMap<u32, u32> = starts.iter().map(|(start, at)| (start.0 as u32, *at)).collect();
+        jumps.extend(taken.filter_map(|low| Some((anywhere, *by_low_half.get(&low)?))));
     }
     let start = |node: &NodeIndex| functions.get(node.index()).map(|function| function.range.start);
     let groups = kosaraju_scc(&DiGraph::<(), ()>::from_edges(jumps));

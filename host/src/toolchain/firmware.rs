@@ -25,6 +25,12 @@ const RV32: Toolchain = Toolchain {
     libraries: &["-lgcc"],
 };
 
+const RV64: Toolchain = Toolchain {
+    flags: "-march=rv64imac -mabi=lp64 -mcmodel=medany",
+    runtime: &[("start.S", include_str!("../../../firmware/rv64/start.S"))],
+    ..RV32
+};
+
 /// The compiler is meant for Linux, so the flags undo its defaults. Its libgcc is V8+ code, which
 /// traps on LEON2.
 const SPARC: Toolchain = Toolchain {
@@ -50,6 +56,7 @@ pub async fn build_firmware(
 async fn build_for(board: &Description, sources: &[(&str, &str)], more_flags: &[String]) -> Result<Vec<u8>, ToolError> {
     let toolchain = match board.cpu.as_ref().map(|cpu| cpu.isa) {
         Some(Isa::Rv32) | None => RV32,
+        Some(Isa::Rv64) => RV64,
         Some(Isa::Sparc) => SPARC,
     };
     let header = publish::c_header_for(board);

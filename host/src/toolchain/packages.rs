@@ -2,6 +2,7 @@
 
 use super::{Observer, Tool, ToolError, cache_folder, while_trying};
 use crate::files::{self, MIB};
+use include_dir::{Dir, include_dir};
 use sha2::{Digest, Sha256};
 use std::path::PathBuf;
 
@@ -55,13 +56,46 @@ const PICORV32: CpuPackage = CpuPackage {
     sha256: "0836050971b3c6cdd28ac3b1e5719a67fb645161912bef1e472e63995ceb0622",
 };
 
+const ROCKET: CpuPackage = CpuPackage {
+    name: "Rocket",
+    requirement: "pythondata-cpu-rocket==0.0.post7146",
+    inner: "verilog",
+    file: "generated-src/freechips.rocketchip.system.LitexLinuxConfig.v",
+    sha256: "6579abf9ab0b3dd21809d81cf3a8163bd8d962a3a00ff7933b90e840d7cd346b",
+};
+
+const CVA6: CpuPackage = CpuPackage {
+    name: "CVA6",
+    requirement: "pythondata-cpu-cva6==4.2.0.post435",
+    inner: "system_verilog",
+    file: "core/cva6.sv",
+    sha256: "18059f2102d18e7c831930b144a07fee6f6013dc41fb367da34672f7171d3405",
+};
+
+/// The name of the package that is our own Verilog around some CPUs.
+pub(super) const OWN: &str = "statsmod";
+
+/// The folder of that Verilog, which is written the first time.
+pub(super) fn own_folder() -> Result<PathBuf, ToolError> {
+    static CVA6: Dir = include_dir!("$CARGO_MANIFEST_DIR/../integrations/cva6");
+    let hash = CVA6.files().fold(Sha256::new(), |hash, file| hash.chain_update(file.contents())).finalize();
+    let folder = cache_folder()?.join(format!("{OWN}-{}", hex::encode(&hash[..12])));
+    std::fs::create_dir_all(folder.join("cva6")).map_err(while_trying("write to the cache"))?;
+    for (file, path) in
+        CVA6.files().map(|file| (file, folder.join("cva6").join(file.path()))).filter(|(_, it)| !it.exists())
+    {
+        files::write(&path, file.contents())?;
+    }
+    Ok(folder)
+}
+
 impl CpuPackage {
     /// The packages of the first release.
     #[doc(hidden)]
     pub const ALL: [&Self; 2] = [&VEXRISCV, &PICORV32];
 
     /// Every package.
-    pub const KNOWN: &[&Self] = &[&VEXRISCV, &PICORV32, &IBEX, &CV32E40P];
+    pub const KNOWN: &[&Self] = &[&VEXRISCV, &PICORV32, &IBEX, &CV32E40P, &ROCKET, &CVA6];
 
     fn cached_folder(&self) -> Result<PathBuf, ToolError> {
         Ok(cache_folder()?.join(self.requirement.replace("==", "-")))

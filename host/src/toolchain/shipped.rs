@@ -12,8 +12,7 @@ macro_rules! shipped {
     };
 }
 
-const SHIPPED: [(&str, &str); 8] =
-    shipped!("sim" "sim-imac" "sim-virt" "sim-ibex" "sim-cv32e40p" "sim-picorv32" "sim-linux" "sim-4-lanes");
+const SHIPPED: [(&str, &str); 11] = shipped!("sim" "sim-imac" "sim-virt" "sim-ibex" "sim-cv32e40p" "sim-picorv32" "sim-linux" "sim-4-lanes" "sim-rocket" "sim-rocket-2" "sim-cva6");
 
 /// The boards that may be picked, the preferred first, and what their CPUs run beside RV32IM.
 const CHOICES: [(&str, &[Extension]); 5] = [
@@ -53,6 +52,9 @@ pub struct Pick {
 /// Picks a built-in board by the instructions and the addresses of `program`. If none fits, the error has the TOML of one
 /// that would.
 pub fn design_for(program: &Program) -> Result<Pick, ProgramError> {
+    if program.isa == Isa::Rv64 {
+        return rocket_for(program);
+    }
     let (loaded, default) = (program.loaded(), default_design());
     if program.isa != Isa::Rv32 || loaded.segments.is_empty() {
         program.check_fits(&default.description())?;
@@ -84,6 +86,25 @@ pub fn design_for(program: &Program) -> Result<Pick, ProgramError> {
     }
     if loaded.htif()[0].is_some() && !design.devices.htif {
         reason += " It does not serve `tohost`, as sim-virt does.";
+    }
+    Ok(Pick { design, reason })
+}
+
+fn rocket_for(program: &Program) -> Result<Pick, ProgramError> {
+    let (loaded, has_harts) = (program.loaded(), program.least_harts() > 1);
+    let design = shipped_design(if has_harts { "sim-rocket-2" } else { "sim-rocket" }).expect("both are shipped");
+    program.check_fits(&design.description())?;
+    let harts = if has_harts { " and several harts" } else { "" };
+    let mut reason = format!(
+        "The board is `{}` (Rocket), because {} is for RV64{harts}; --design chooses another.",
+        design.name, loaded.name
+    );
+    if loaded.uses_floats() {
+        reason +=
+            " Its CPU has no FPU, and traps at each floating-point instruction; build with -march=rv64imac -mabi=lp64.";
+    }
+    if loaded.htif()[0].is_some() {
+        reason += " It does not serve `tohost`, so end the count with --until.";
     }
     Ok(Pick { design, reason })
 }

@@ -20,6 +20,8 @@ pub(crate) struct Build<'a> {
     pub top: &'a str,
     /// Verilog and C++, each a file name and its contents.
     pub sources: Vec<(String, Vec<u8>)>,
+    /// Further files, which it must find by itself.
+    pub shelved: Vec<(String, Vec<u8>)>,
     pub flags: Vec<&'a str>,
     /// Modules that the harness clocks by themselves, each with the file that has all of it. The class of `m` is `Vm`.
     pub apart: Vec<(&'a str, &'a str)>,
@@ -42,7 +44,8 @@ pub async fn verilate(
 impl Build<'_> {
     /// Gives the program's path in the cache.
     pub async fn run(&self, observe: Observer<'_>) -> Result<PathBuf, ToolError> {
-        let sources: Vec<(&str, &[u8])> = self.sources.iter().map(|(name, text)| (&**name, &**text)).collect();
+        let sources: Vec<(&str, &[u8])> =
+            self.sources.iter().chain(&self.shelved).map(|(name, text)| (&**name, &**text)).collect();
         let make = async {
             for tool in [Tool::VERILATOR, Tool::MAKE, Tool::CXX] {
                 tool.find()?;

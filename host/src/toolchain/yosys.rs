@@ -32,7 +32,7 @@ pub(crate) async fn wiring(design: &Design, observe: Observer<'_>) -> Result<Wir
         }
         let (survey, logic) = survey(design, cpu, observe).await?;
         wiring = design.wire(survey).map_err(fault)?;
-        domains::check(design, &wiring, &logic).map_err(fault)?;
+        logic.iter().try_for_each(|logic| domains::check(design, &wiring, logic)).map_err(fault)?;
     }
     Ok(wiring)
 }
@@ -72,13 +72,13 @@ async fn run(
     Ok(files::read_text(&path.await?, 4 * LARGEST_SOURCE)?)
 }
 
-/// The CPU's signals, and the logic between them.
+/// The CPU's signals, and if it is to be flattened, the logic between them.
 pub(super) async fn survey(
     design: &Design,
     cpu: &Cpu,
     observe: Observer<'_>,
-) -> Result<(CpuSignals, Module), ToolError> {
-    let verilog = front::read(design, cpu, observe).await?;
+) -> Result<(CpuSignals, Option<Module>), ToolError> {
+    let mut verilog = front::read(design, cpu, observe).await?;
     let parameters = cpu.parameters.iter().filter(|_| verilog.elaborated.is_none());
     let parameters: String = parameters.map(|(name, value)| format!(" -chparam {name} {value}")).collect();
     // A whole system may hold a vendor's cells, which stay as they are.
@@ -88,17 +88,24 @@ pub(super) async fn survey(
     );
     // Folding constants cuts paths that no signal can take, but it can make a driven wire look undriven.
     // So the names are written before it, and the logic after.
-    let script = format!(
-        "hierarchy{check} -top {top}{parameters}; {FLATTEN}; setundef -undriven -undef; setattr -unset src; \
-         design -push-copy; delete t:*; write_json result; design -pop; opt_expr -keepdc; tee -q -a result json"
-    );
-    let text = run(cpu, verilog, &[], &script, observe).await?;
+    let ending = match cpu.is_flattened() {
+        true => {
+            "setundef -undriven -undef; setattr -unset src; \
+            design -push-copy; delete t:*; write_json result; design -pop; opt_expr -keepdc; tee -q -a result json"
+        }
+        false => front::TO_NAMES,
+    };
+    let script = format!("hierarchy{check} -top {top}{parameters}; {FLATTEN}; {ending}");
+    let text = match verilog.names.take() {
+        Some(text) => text,
+        None => run(cpu, verilog, &[], &script, observe).await?,
+    };
     let netlists: Result<Vec<Netlist>, _> = serde_json::Deserializer::from_str(&text).into_iter().collect();
     let netlists = netlists.map_err(|error| {
         ToolError::Unsuitable(format!("cannot read what Yosys wrote ({error}); use Yosys 0.23 or later"))
     })?;
     let mut tops = netlists.into_iter().filter_map(Netlist::into_top);
-    let (Some(names), Some(logic)) = (tops.next(), tops.next()) else {
+    let (Some(names), logic) = (tops.next(), tops.next()) else {
         return Err(ToolError::Design(
             design.path.clone(),
             DesignError::at_key(&design.text, "cpu.top", "is an empty module"),
@@ -114,7 +121,7 @@ pub(super) async fn survey(
     Ok((names.netnames.into_iter().filter(is_the_users).map(signal).collect(), logic))
 }
 
-/// The user's Verilog and `wrapper` as one module that any tool can read.
+/// The user's Verilog and `wrapper` as one module that any tool can read, unless the design wants only `wrapper`.
 pub(crate) async fn flatten(
     design: &Design,
     hardware: &Hardware,
@@ -122,6 +129,14 @@ pub(crate) async fn flatten(
     observe: Observer<'_>,
 ) -> Result<File, ToolError> {
     let cpu = design.cpu.as_ref().expect("a wrapper has a CPU");
+    if !cpu.is_flattened() {
+        let about =
+            "// It reaches into the CPU by hierarchical names, so it needs the CPU's own sources. Do not edit.\n\n";
+        return Ok(File {
+            name: format!("{}.v", wrapper.module),
+            text: about.to_owned() + &wrapper.verilog(Reach::Simulator),
+        });
+    }
     let verilog = front::read(design, cpu, observe).await?;
     let hookup = verilog.elaborated.as_ref().map_or(wrapper.clone(), |top| wrapper.around(top));
     let mut ours = vec![File { name: "statsmod_hookup.v".into(), text: hookup.verilog(Reach::Yosys) }];

@@ -81,7 +81,7 @@ impl Feed {
     pub fn write(&self, to: &mut impl Write, stop: &AtomicBool) -> io::Result<Fed> {
         let (mut fed, mut buffer, mut written) = (Fed::default(), Vec::with_capacity(2 * BUFFER), Ok(()));
         let (mut was_reset, mut has_run, mut was_held, mut last) = (false, false, true, 0);
-        let mut chain = self.fields.chain;
+        let mut chains = self.fields.chains.clone();
         let read = self.dump.sample(&self.fields.layout, &mut |sample| {
             let is_reset = self.fields.is_reset(&sample);
             was_reset |= is_reset == Some(true);
@@ -96,7 +96,10 @@ impl Feed {
             let flags = bit(is_held, flag::HELD)
                 | bit(was_held && !is_held, flag::RESTARTS)
                 | bit(is_reset.is_none() && (was_reset || has_run), flag::RESET_UNKNOWN)
-                | bit(chain.as_mut().is_some_and(|chain| chain.breaks(&sample, is_held)), flag::CHAIN_BREAKS);
+                | bit(
+                    chains.iter_mut().fold(false, |breaks, chain| chain.breaks(&sample, is_held) | breaks),
+                    flag::CHAIN_BREAKS,
+                );
             fed.joined_late |= !is_held && !was_reset && self.fields.needs_reset;
             (was_held, has_run, last) = (is_held, has_run || !is_held, sample.time);
             sample.append_to(&mut buffer, [time, flags | lapse]);

@@ -20,8 +20,8 @@ pub(super) struct Input {
 pub(super) struct Fields {
     pub layout: Layout,
     pub inputs: Vec<Input>,
-    /// The word of the instruction that retires, if the CPU shows it.
-    pub word: Option<Field>,
+    /// For each retire port of each hart, the word of the instruction that retires, if the CPU shows it.
+    pub words: Vec<Option<Field>>,
     pub clock_path: String,
     pub reset_path: String,
     /// With the level at which it holds the CPU.
@@ -30,8 +30,8 @@ pub(super) struct Fields {
     pub retires: Vec<Field>,
     /// The tap follows the pipeline from the reset on.
     pub needs_reset: bool,
-    /// If the CPU has all of RVFI.
-    pub chain: Option<Chain>,
+    /// One for each hart, if the CPU has all of RVFI.
+    pub chains: Vec<Chain>,
 }
 
 impl Fields {
@@ -48,35 +48,44 @@ impl Fields {
             let may_float = signals.iter().any(|signal| signal.path == path && signal.role == Role::MayFloat);
             inputs.extend(field(&path, bits).map(|field| Input { port, path: scope.path_of(&path), field, may_float }));
         }
-        let (mut word, mut reset, mut reset_path, mut retires) = (None, None, String::new(), Vec::new());
+        let (mut words, mut reset, mut reset_path, mut retires) = (Vec::new(), None, String::new(), Vec::new());
         for wanted in &signals {
             let mut own = || field(&wanted.path, signal(scope.wire(&wanted.path)?).select(wanted.bits)?);
             if let Role::Reset(is_active_low) = wanted.role {
                 (reset, reset_path) = (own().zip(Some((!is_active_low).into())), scope.path_of(&wanted.path));
             } else if wanted.is_the_word {
-                word = own().filter(|word| word.mask == u64::from(u32::MAX));
+                words.push(own().filter(|word| word.mask == u64::from(u32::MAX)));
             } else if wanted.shows_retiring {
                 retires.extend(own());
             }
         }
-        let prefix = design.cpu.as_ref().and_then(|cpu| cpu.rvfi.as_deref());
-        let whole = |name: &str| {
-            let path = format!("{}{name}", prefix?);
-            field(&path, (0, scope.wire(&path)?.width))
+        let ticks = design.harts() * design.retire_ports();
+        if words.len() != ticks || words.iter().any(Option::is_none) {
+            words = vec![None; ticks];
+        }
+        let mut channel = |hart: usize, port: usize| {
+            let all = design.expressions_of(hart, port);
+            let named = |name: &str| {
+                let (_, value) = all.iter().find(|(key, _)| key.strip_prefix("cpu.rvfi.") == Some(name))?;
+                let (path, bits) = value.signals()[0];
+                field(path, signal(scope.wire(path)?).select(bits)?)
+            };
+            Chain::SIGNALS.map(named).into_iter().collect::<Option<Vec<_>>>()?.try_into().ok()
         };
-        let chain = Chain::SIGNALS.map(whole).into_iter().collect::<Option<Vec<_>>>();
-        let chain = chain.and_then(|fields| fields.try_into().ok()).map(Chain::new);
+        let chain =
+            |hart| (0..design.retire_ports()).map(|port| channel(hart, port)).collect::<Option<_>>().map(Chain::new);
+        let chains = (0..design.harts()).filter_map(chain).collect();
         let needs_reset = design.cpu.as_ref().is_some_and(|cpu| cpu.kind != CpuKind::Custom);
         Self {
             layout,
             inputs,
-            word,
+            words,
             clock_path: scope.path_of(&signals[0].path),
             reset_path,
             reset,
             retires,
             needs_reset,
-            chain,
+            chains,
         }
     }
 

@@ -3,9 +3,7 @@
 use super::scope::Scope;
 use crate::toolchain::default_design;
 use statsmod_hdl::player::{self, Role, Signal as Wanted};
-use statsmod_spec::description::Isa;
 use statsmod_spec::design::{Core, Cpu, CpuKind, DesignError, Signal, Wiring};
-use statsmod_spec::registers::MOST_CORES;
 use statsmod_spec::{Description, Design};
 use statsmod_wave::Wire;
 
@@ -24,7 +22,7 @@ pub(super) fn signal(wire: &Wire) -> Signal {
 /// `given` with no SoC and no pins. A part that it lacks has the size of the default simulated board's.
 fn for_a_waveform(given: Design, sees_flow: bool, has_tasks: bool, has_data: bool) -> Design {
     let (usual, cpu) = (default_design(), given.cpu.clone().expect("a CPU has been found"));
-    let is_any_riscv = cpu.kind == CpuKind::Custom && cpu.processor().isa == Isa::Rv32;
+    let is_any_riscv = cpu.kind == CpuKind::Custom && cpu.processor().isa.is_riscv();
     let pc_align = given.core.pc_align.or(is_any_riscv.then_some(2));
     let table = given.table.into_iter().chain(usual.table).max_by_key(|table| table.rows);
     let has_modes = sees_flow && cpu.kind != CpuKind::Leon2;
@@ -92,6 +90,8 @@ pub(super) fn fit(mut given: Design, scope: &Scope) -> Result<Fitted, DesignErro
     let shows_stores =
         given.cpu.as_ref().is_some_and(|cpu| cpu.kind != CpuKind::Custom || cpu.rvfi.is_some() || cpu.store.is_some());
     let has_tasks = sees_flow
+        && !given.is_wide()
+        && given.harts() * given.retire_ports() == 1
         && shows_stores
         && !lost.iter().any(|event| event == "stores")
         && with_tasks.calls.zip(with_tasks.tasks).is_some_and(|(calls, tasks)| calls.contexts >= tasks.most)
@@ -109,14 +109,18 @@ pub(super) fn fit(mut given: Design, scope: &Scope) -> Result<Fitted, DesignErro
             .push("this VexRiscv lacks signals of the ready tap, so only cycles and instructions are counted".into());
     }
 
-    let absent = Signal { width: 1, offset: 0, ascending: false, undriven: None, port: None };
-    let found = |wanted: Wanted| (wanted.path.clone(), scope.wire(&wanted.path).map_or(absent, signal));
+    // The last channel of a signal comes last, so one that the file lacks is as wide as all of them.
+    let found = |wanted: Wanted| {
+        let width = wanted.bits.map_or(1, |(highest, _)| highest as usize + 1);
+        let absent = Signal { width, offset: 0, ascending: false, undriven: None, port: None };
+        (wanted.path.clone(), scope.wire(&wanted.path).map_or(absent, signal))
+    };
     let wiring = Wiring { survey: player::signals(&design).into_iter().map(found).collect(), ..Wiring::default() };
     if design.cpu.as_ref().is_some_and(|cpu| cpu.kind == CpuKind::Custom) {
         design.check_expressions(&wiring)?;
     }
     let mut description = Description {
-        cores: MOST_CORES,
+        cores: design.description().most_cores(),
         replays: true,
         compressed: None,
         uncached: 0,

@@ -3,6 +3,7 @@
 use super::Waveform;
 use super::feed::flag;
 use super::fields::Fields;
+use crate::sim::shape;
 use crate::toolchain::{Observer, ToolError, default_design, remembered, verilator};
 use statsmod_hdl::{LISTENER, player};
 use statsmod_spec::registers::unit;
@@ -17,15 +18,17 @@ const HARNESS: &str = concat!(include_str!("../sim/pipes.h"), include_str!("play
 fn ports_header(fields: &Fields) -> String {
     let field = |Field { word, shift, mask }: Field| format!("Field{{{word}, {shift}, {mask:#x}}}");
     let inputs: Vec<String> = fields.inputs.iter().map(|input| field(input.field)).collect();
+    let words: Vec<String> =
+        fields.words.iter().map(|it| field(it.unwrap_or(Field { word: 0, shift: 0, mask: 0 }))).collect();
     let mut text = format!(
-        "constexpr unsigned WORDS = {};\nconstexpr uint64_t CORE = {:#x}, HELD = {}, END = {}, RESTARTS = {};\nconstexpr Field WORD = {}, INPUTS[] = {{{}}};\n\
+        "constexpr unsigned WORDS = {};\nconstexpr uint64_t CORE = {:#x}, HELD = {}, END = {}, RESTARTS = {};\nconstexpr Field WORD[] = {{{}}}, INPUTS[] = {{{}}};\n\
         inline void apply(Tap& tap, const uint64_t* values, const uint64_t* unknown) {{\n",
         fields.layout.words(),
         unit::CORE,
         flag::HELD,
         flag::END,
         flag::RESTARTS,
-        field(fields.word.unwrap_or(Field { word: 0, shift: 0, mask: 0 })),
+        words.join(", "),
         inputs.join(", ")
     );
     for (at, input) in fields.inputs.iter().enumerate() {
@@ -46,12 +49,16 @@ pub(super) async fn build(waveform: &Waveform, observe: Observer<'_>) -> Result<
     let recipe = format!("{design:?} {:?} {core:?} {header}", waveform.wiring);
     let compile = async {
         let hardware = player::generate(&design, &waveform.wiring, &core);
-        let harness = [("player.cpp", HARNESS), ("cores.h", include_str!("../sim/cores.h")), ("ports.h", &header)];
+        let harness = [("player.cpp", HARNESS), ("ports.h", &header)];
         let verilog = hardware.files.iter().map(|file| (file.name.as_str(), file.text.as_str()));
-        let sources = verilog.chain(harness).map(|(name, text)| (name.into(), text.into())).collect();
+        let sources = verilog
+            .chain(harness)
+            .map(|(name, text)| (name.into(), text.into()))
+            .chain(shape::headers(&core))
+            .collect();
         let apart = vec![(LISTENER, hardware.files[0].name.as_str()), (player::TAP, &hardware.files[1].name)];
         let flags = vec!["-DSTATSMOD_FAST_RAM"];
-        verilator::Build { top: hardware.top, sources, flags, apart, training: None }.run(observe).await
+        verilator::Build { top: hardware.top, sources, flags, apart, ..Default::default() }.run(observe).await
     };
     remembered(&recipe, &[], compile).await
 }

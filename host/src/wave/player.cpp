@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <iterator>
-#include <unordered_set>
+#include <set>
 
 #include "Vstatsmod_wave_tap.h"
 #include "cores.h"
@@ -34,7 +34,7 @@ struct Record {
 // Its kind is one of these, or a record's flag.
 constexpr uint64_t RETIRED = 0, UNKNOWN = 1, UNKNOWN_CONTEXT = 3;
 struct Note {
-    uint64_t kind, value, after, time;
+    uint64_t kind, value, after, time, pc = 0;
 };
 
 constexpr unsigned INSTRUCTIONS = 1 << 1;
@@ -45,7 +45,7 @@ constexpr size_t MOST_NOTES = 1 << 22;
 class Playing {
   public:
     // Gives false at the end.
-    bool next(Tick& tick) {
+    bool next(Ticks& ticks) {
         const Record& record = take();
         if (const uint64_t fresh = record.flags & ~(HELD | END | noted | (ran == 0 ? RESTARTS : 0)); fresh != 0) {
             for (uint64_t flag = END << 1; flag <= fresh; flag <<= 1) {
@@ -61,14 +61,16 @@ class Playing {
         apply(tap, record.values, record.unknown);
         if (taken == 1) edge(true);
         edge(record.flags & HELD);
-        tick = {tap.events, tap.pc, tap.context_id, tap.store_address, tap.store_data, tap.valid,     0, tap.mode,
-                tap.flow,   0,      tap.store_size, tap.irq_lines,     tap.irq_taken,  tap.irq_masked, tap.moves_stack, tap.data_address};
-        const uint64_t unknown = tap.valid_x | (tap.valid ? tap.pc_x | tap.events_x | tap.flow_x : 0);
-        blame(UNKNOWN, unknown);
-        const uint64_t of_tasks = tap.store_size_x | (tap.store_size ? tap.store_address_x : 0) | tap.irq_lines_x | tap.irq_masked_x;
-        blame(UNKNOWN_CONTEXT, tap.valid ? tap.mode_x | tap.context_id_x | of_tasks | tap.data_address_x | tap.moves_stack_x : 0);
-        if (unknown == 0 && tap.valid && (tap.events & INSTRUCTIONS) && WORD.of(record.unknown) == 0) retire(record);
-        ran += tap.valid;
+        const Tap& model = tap;
+#define ONE_FROM_TAP(n)                                                                                                  \
+    EACH_FIELD(FROM_TAP, n)                                                                                              \
+    look(record, n, tap.tick_##n##_valid, uint64_t{tap.tick_##n##_pc_high} << 32 | tap.tick_##n##_pc, tap.tick_##n##_events, \
+         tap.tick_##n##_valid_x, tap.tick_##n##_pc_x | tap.tick_##n##_pc_high_x | tap.tick_##n##_events_x | tap.tick_##n##_flow_x, \
+         tap.tick_##n##_mode_x | tap.tick_##n##_context_id_x | tap.tick_##n##_store_size_x | tap.tick_##n##_irq_lines_x |     \
+             (tap.tick_##n##_store_size ? tap.tick_##n##_store_address_x : 0) | tap.tick_##n##_irq_masked_x |                \
+             tap.tick_##n##_data_address_x | tap.tick_##n##_data_high_x | tap.tick_##n##_moves_stack_x);
+        EACH_TICK(ONE_FROM_TAP)
+        ran += tap.tick_0_valid;
         return true;
     }
 
@@ -108,10 +110,18 @@ class Playing {
         notes.push_back({kind, static_cast<uint64_t>(__builtin_ctzll(suspects)), ran, records[(taken - 1) % KEPT].time});
     }
 
-    void retire(const Record& record) {
-        const uint64_t instruction = uint64_t{tap.pc} << 32 | WORD.of(record.values);
-        if (std::exchange(recent[tap.pc / 2 % recent.size()], instruction) == instruction) return;
-        if (notes.size() < MOST_NOTES && retired.insert(instruction).second) notes.push_back({RETIRED, instruction, ran, record.time});
+    // Notes what spoils tick n, or else its instruction if that is new. The last three are the twins of the tap's outputs.
+    void look(const Record& record, unsigned n, bool valid, uint64_t pc, uint64_t events, uint64_t valid_x, uint64_t count_x,
+              uint64_t context_x) {
+        const uint64_t unknown = valid_x | (valid ? count_x : 0);
+        blame(UNKNOWN, unknown);
+        blame(UNKNOWN_CONTEXT, valid ? context_x : 0);
+        if (unknown != 0 || !valid || !(events & INSTRUCTIONS) || WORD[n].of(record.unknown) != 0) return;
+        const Instruction instruction{pc, uint64_t{n / PORTS} << 32 | WORD[n].of(record.values)};
+        if (std::exchange(recent[(pc / 2 * HARTS + n / PORTS) % recent.size()], instruction) == instruction) return;
+        if (notes.size() < MOST_NOTES && retired.insert(instruction).second) {
+            notes.push_back({RETIRED, instruction.second, ran, record.time, pc});
+        }
     }
 
     Tap tap{"tap"};
@@ -122,8 +132,10 @@ class Playing {
     uint64_t noted = 0;
     bool has_blamed[2] = {};
     std::vector<Note> notes;
-    std::vector<uint64_t> recent = std::vector<uint64_t>(1 << 14, UINT64_MAX);
-    std::unordered_set<uint64_t> retired;
+    // An address, and a hart above a word.
+    using Instruction = std::pair<uint64_t, uint64_t>;
+    std::vector<Instruction> recent = std::vector<Instruction>(1 << 14, {0, UINT64_MAX});
+    std::set<Instruction> retired;
 };
 
 // The link's bus, under the names that a board with no core has for it.
@@ -180,14 +192,14 @@ int main(int count, char** arguments) {
                 pass_bytes(link);
                 clock(link, bus);
             }
-            Tick tick{};
-            if (playing && !playing->next(tick)) {
+            Ticks ticks{};
+            if (playing && !playing->next(ticks)) {
                 playing.reset();
                 halting_for = DEPTH;
             }
-            tick.halt = halting_for != 0;
-            halting_for -= tick.halt;
-            cores.clock(bus, tick);
+            for (Tick& tick : ticks.of) tick.halt = halting_for != 0;
+            halting_for -= halting_for != 0;
+            cores.clock(bus, ticks);
         }
         is_idle = !playing && halting_for == 0 && link_idle_for == SETTLED && !cores.busy();
     }

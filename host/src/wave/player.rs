@@ -80,8 +80,8 @@ impl Drop for Playing {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Seen {
-    /// An instruction retired that had not before, with its word if the CPU shows that.
-    Retired(Address, Option<u32>),
+    /// A hart retired an instruction that it had not before, with its word if the CPU shows that.
+    Retired(usize, Address, Option<u32>),
     /// The CPU left a reset that was not its first.
     Restart,
     /// The counts may be wrong from here on. The text ends where the time belongs.
@@ -122,10 +122,14 @@ impl Playback {
         };
         let (fields, name, mut notes) = (&feed.fields, &feed.name, Vec::new());
         loop {
-            let [kind, value, after, time] = [word()?, word()?, word()?, word()?];
+            let [kind, value, after, time, pc] = [word()?, word()?, word()?, word()?, word()?];
             let unknown = |path: &str| format!("a count may depend on `{path}`, which is X or Z at");
             let seen = match kind {
-                RETIRED => Seen::Retired(Address(value >> 32), fields.word.map(|_| value as u32)),
+                RETIRED => Seen::Retired(
+                    (value >> 32) as usize,
+                    Address(pc).min(Address::TOP),
+                    fields.words[0].map(|_| value as u32),
+                ),
                 UNKNOWN => Seen::Doubt(unknown(&fields.inputs[value as usize].path)),
                 UNKNOWN_CONTEXT => Seen::DoubtOfContext(unknown(&fields.inputs[value as usize].path)),
                 flag::RESTARTS => Seen::Restart,

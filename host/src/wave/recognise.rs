@@ -1,8 +1,10 @@
 //! Finds a CPU in a file by the names of its signals.
 
 use super::scope::{Names, Scope};
+use crate::toolchain::shipped_design;
 use statsmod_hdl::player::{self, Role};
-use statsmod_spec::design::{Cpu, CpuKind, Expression, Variant};
+use statsmod_spec::description::Isa;
+use statsmod_spec::design::{Cpu, CpuKind, Expression, Variant, limits};
 use statsmod_spec::{Design, suggest};
 use std::collections::BTreeSet;
 
@@ -69,10 +71,30 @@ fn rvfi<'a>(names: &'a Names, stem: &str) -> Candidate<'a> {
     };
     let path = *scopes.iter().find(|path| !like_clocks(path).is_empty()).unwrap_or(&scopes[0]);
     let only_clock = <[String; 1]>::try_from(like_clocks(path)).ok().map(|[clock]| clock);
-    let prefix = stem[path.len()..].trim_start_matches('.').into();
+    let prefix: String = stem[path.len()..].trim_start_matches('.').into();
     let (name, clock, reset) = (Some("RVFI".into()), first_of(CLOCKS, path).or(only_clock), first_of(RESETS, path));
-    let design = design_of(Cpu { name, clock, reset, rvfi: Some(prefix), ..Cpu::default() });
+    let width = |signal: &str| names.scope(path).wire(&format!("{prefix}{signal}")).map_or(1, |wire| wire.width);
+    let channels = Some(width("valid")).filter(|channels| *channels > 1 && limits::RETIRE_PORTS.contains(channels));
+    let isa = (width("pc_rdata") == 64 * channels.unwrap_or(1)).then_some(Isa::Rv64);
+    let design =
+        design_of(Cpu { name, clock, reset, isa, rvfi: Some(prefix), rvfi_channels: channels, ..Cpu::default() });
     Candidate { needed: needed(&design), design, scope: names.scope(path) }
+}
+
+/// Rocket with each number of harts, the most first.
+fn rockets() -> impl Iterator<Item = Design> {
+    let shipped = |name: &str| shipped_design(name).expect("it is shipped");
+    limits::HARTS.rev().map(move |harts| {
+        let mut design = Design {
+            name: "waveform".into(),
+            text: String::new(),
+            ..shipped(["sim-rocket", "sim-rocket-2"][usize::from(harts > 1)])
+        };
+        let cpu = design.cpu.as_mut().expect("it has one");
+        let further = (1..harts).map(|hart| cpu.harts[0].replacen('.', &format!("_{hart}."), 1));
+        cpu.harts = cpu.harts.iter().take(1).cloned().chain(further).collect();
+        design
+    })
 }
 
 /// Those that tell more come first.
@@ -97,6 +119,7 @@ fn known<'a>(names: &'a Names) -> Vec<Candidate<'a>> {
         .chain([Cpu { kind: CpuKind::Leon2, ..Cpu::default() }])
         .flat_map(everywhere);
     ready
+        .chain(rockets().flat_map(|design| placed(names, design)))
         .chain(names.stems("pc_rdata").into_iter().map(|stem| rvfi(names, stem)))
         .chain(everywhere(any_vexriscv))
         .collect()
@@ -145,7 +168,7 @@ pub(super) fn find<'a>(
     };
     if all.is_empty() {
         return Err(design.map_or(
-            "shows no VexRiscv, LEON2 or RVFI; dump the CPU's own signals, or name them in a design as docs/waveforms.md shows".into(),
+            "shows no VexRiscv, LEON2, Rocket or RVFI; dump the CPU's own signals, or name them in a design as docs/waveforms.md shows".into(),
             |design| format!("has none of the design's signals, which are {}", listed(needed(design).iter().skip(1).map(String::as_str))),
         ));
     }

@@ -27,6 +27,10 @@ pub mod limits {
     pub const SLOTS: RangeInclusive<usize> = 2..=256;
     /// The program's own counters.
     pub const OWN_COUNTERS: RangeInclusive<usize> = 1..=32;
+    /// Harts.
+    pub const HARTS: RangeInclusive<usize> = 1..=8;
+    /// Instructions that one hart retires in a clock.
+    pub const RETIRE_PORTS: RangeInclusive<usize> = 1..=4;
     /// Words in the ring for intervals.
     pub const RING_WORDS: RangeInclusive<usize> = 16..=1 << 16;
 }
@@ -63,6 +67,7 @@ fn check_baud(key: &'static str, baud: u32, clock_hz: u64) -> Result<(), Fault> 
 pub(super) fn check(design: &Design) -> Result<(), Fault> {
     plain_name("name", &design.name)?;
     super::check_cpu::check(design)?;
+    super::shape::check(design)?;
     within("clock_hz", design.clock_hz, 1_000..=2_000_000_000)?;
     check_core(design)?;
     // The parser of metrics takes any space, and explains a strange operator itself.

@@ -93,8 +93,9 @@ fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
     let soc_keys = [&cpu.entry, &cpu.timer_interrupt, &cpu.software_interrupt].iter().any(|key| key.is_some())
         || cpu.boot.is_some()
         || !cpu.masters.is_empty();
-    let signal_keys =
-        [&cpu.pc, &cpu.retire, &cpu.pc_valid, &cpu.trap, &cpu.instruction].iter().any(|key| key.is_some());
+    let signal_keys = [&cpu.pc, &cpu.retire, &cpu.pc_valid, &cpu.next_pc, &cpu.trap, &cpu.instruction]
+        .iter()
+        .any(|key| key.is_some());
     let is_plain =
         |value: &Parameter| !matches!(value, Parameter::Written(text) if !is_one_line(text) || text.is_empty());
     let (is_built, is_declared) = (!cpu.is_only_watched(), !cpu.ports.is_empty());
@@ -127,6 +128,24 @@ fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
         (cpu.own_system && in_soc, "cpu.own_system", "and `bus` exclude each other; remove one"),
         (cpu.interrupt.is_some() && cpu.trap.is_none(), "cpu.interrupt", "says which traps are interrupts; add `trap`"),
         (cpu.compressed.is_some() && cpu.instruction.is_none(), "cpu.compressed", "goes with `instruction`; add that"),
+        (cpu.next_pc.is_some() && cpu.instruction.is_none(), "cpu.next_pc", "goes with `instruction`; add that"),
+        (
+            cpu.moves_stack.is_some() != cpu.stack_pointer.is_some()
+                || cpu.moves_stack.is_some() && (rvfi || cpu.data_address.is_none()),
+            "cpu.stack_pointer",
+            "and `moves_stack` go together, with `data_address` and no `rvfi`",
+        ),
+        (
+            !cpu.is_flattened() && !cpu.other_parameters.is_empty(),
+            "cpu.flatten",
+            "takes only whole numbers as parameters",
+        ),
+        (cpu.mmu && cpu.privilege.is_none(), "cpu.mmu", "needs `privilege`; add that"),
+        (
+            !cpu.is_flattened() && (!in_soc || design.board.is_some()),
+            "cpu.flatten",
+            "is for a simulated board; remove it",
+        ),
         (cpu.instruction.is_some() && cpu.isa == Some(Isa::Sparc), "cpu.instruction", "is for RISC-V; remove it"),
         (
             cpu.instruction.is_some() && cpu.trap.is_none() && design.description().flow,
@@ -138,7 +157,7 @@ fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
             "cpu.reset",
             "is missing; name the reset's port, after a `!` if it is active low",
         ),
-        (rvfi && signal_keys, "cpu.rvfi", "replaces pc, retire, pc_valid, trap and instruction; remove them"),
+        (rvfi && signal_keys, "cpu.rvfi", "replaces pc, retire, pc_valid, next_pc, trap and instruction; remove them"),
         (!rvfi && cpu.pc.is_none(), "cpu.pc", "is missing; name the retiring instruction's address, or set `rvfi`"),
         (cpu.pc_shift.is_some_and(|shift| rvfi || shift > 2), "cpu.pc_shift", "must be 0, 1 or 2, and goes with `pc`"),
         (!rvfi && cpu.retire.is_none(), "cpu.retire", "is missing; say when an instruction retires"),
@@ -149,7 +168,7 @@ fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
         (
             cpu.boot_address().is_some() && cpu.isa == Some(Isa::Sparc),
             "cpu.entry",
-            "is missing, and only RV32 can do without",
+            "is missing, and only RISC-V can do without",
         ),
         (in_soc && cpu.console.is_some(), "cpu.console", "is for a whole system; the reference SoC has its own"),
         (

@@ -31,7 +31,7 @@ pub enum MasterBus {
     Native,
     /// The Open Bus Interface, as Ibex and the CORE-V CPUs have it.
     Obi,
-    /// AMBA AXI4 or AXI4-Lite, with 32 bits of data.
+    /// AMBA AXI4 or AXI4-Lite, with 32 to 256 bits of data.
     #[serde(alias = "axi4-lite")]
     Axi4,
 }
@@ -83,6 +83,19 @@ impl std::fmt::Display for Source {
     }
 }
 
+/// A further instruction that may retire in the same clock, after those before it. Its keys are as in [`Cpu`].
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "`Cpu` explains them")]
+pub struct Channel {
+    pub pc: Expression,
+    pub retire: Expression,
+    pub instruction: Option<Expression>,
+    pub next_pc: Option<Expression>,
+    pub data_address: Option<Expression>,
+}
+
 /// `docs/adding-a-cpu.md` explains the keys. Most are for a custom CPU.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -113,6 +126,12 @@ pub struct Cpu {
     pub isa: Option<Isa>,
     /// Its top module.
     pub top: Option<String>,
+    /// With `false` the simulated board is built from the sources as they are, which suits a large CPU.
+    pub flatten: Option<bool>,
+    /// What the paths of each hart's signals start with. The clock and the reset are shared.
+    pub harts: Vec<String>,
+    /// It translates addresses outside machine mode.
+    pub mmu: bool,
     /// Macros, each `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
     /// The parameters of the top module that are whole numbers.
@@ -143,6 +162,8 @@ pub struct Cpu {
     pub console: Option<String>,
     /// What the names of the RVFI signals start with. It replaces the next eight.
     pub rvfi: Option<String>,
+    /// How many channels those signals have, the oldest instruction's in their lowest bits. The default is 1.
+    pub rvfi_channels: Option<usize>,
     /// The address of the instruction that retires.
     pub pc: Option<Expression>,
     /// How many low bits `pc` leaves out. A `pc` that is not 32 bits wide needs it.
@@ -151,6 +172,8 @@ pub struct Cpu {
     pub retire: Option<Expression>,
     /// `pc` is that of the next instruction to retire, so it owns this clock.
     pub pc_valid: Option<Expression>,
+    /// The address of the instruction after the one that retires.
+    pub next_pc: Option<Expression>,
     /// A trap is taken.
     pub trap: Option<Expression>,
     /// That trap is an interrupt.
@@ -175,9 +198,36 @@ pub struct Cpu {
     pub interrupts_on: Option<Expression>,
     /// The first byte of the access that a clock's loads, stores, data misses and their stalls belong to.
     pub data_address: Option<Expression>,
+    /// The instruction that retires writes the stack pointer.
+    pub moves_stack: Option<Expression>,
+    /// What it writes there.
+    pub stack_pointer: Option<Expression>,
+    /// An interrupt from inside the CPU may yet end a loop or a `wfi`.
+    pub may_wake: Option<Expression>,
+    /// The hart waits for the bus that it shares with the others.
+    pub bus_request: Option<Expression>,
+    /// A clock in which nothing retires has only the first of its stalls, in the order of `[events]`, and any other has none.
+    pub exclusive_stalls: bool,
+    /// The further instructions that may retire in a clock.
+    pub channel: Vec<Channel>,
 }
 
 impl Cpu {
+    /// How many instructions a hart can retire in one clock.
+    pub fn retire_ports(&self) -> usize {
+        self.rvfi_channels.unwrap_or(1 + self.channel.len())
+    }
+
+    /// Whether its tap is told where each instruction goes.
+    pub fn shows_next_pc(&self) -> bool {
+        self.rvfi.is_some() || self.next_pc.is_some()
+    }
+
+    /// Whether Yosys makes one module of it.
+    pub fn is_flattened(&self) -> bool {
+        self.flatten.unwrap_or(true)
+    }
+
     /// Moves the whole numbers to [`Cpu::parameters`].
     pub(super) fn sort_parameters(&mut self) {
         self.other_parameters.retain(|name, value| {
@@ -243,12 +293,14 @@ impl Cpu {
             }
             CpuKind::Leon2 => events::leon2_names(),
             CpuKind::Custom => {
-                let groups: [(bool, &[&str]); 5] = [
+                let groups: [(bool, &[&str]); 7] = [
                     (true, &["cycles", "instructions"]),
                     (self.shows_words(), &["loads", "stores"]),
-                    (self.rvfi.is_some(), &["branches_taken"]),
+                    (self.shows_next_pc(), &["branches_taken"]),
                     (self.rvfi.is_some() || self.trap.is_some(), &["traps"]),
-                    (self.bus.is_some(), &["bus_busy", "bus_reads", "bus_writes"]),
+                    (self.bus.is_some() && self.harts.len() < 2, &["bus_busy", "bus_reads", "bus_writes"]),
+                    (self.retire_ports() > 1, &[events::DUAL]),
+                    (self.bus_request.is_some(), &[events::CONTENTION]),
                 ];
                 groups.into_iter().filter(|group| group.0).flat_map(|group| -> Vec<String> { names(group.1) }).collect()
             }

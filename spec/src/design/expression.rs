@@ -53,6 +53,17 @@ impl Expression {
         Self::Binary(operator, Box::new(self), Box::new(other))
     }
 
+    /// The same, with `prefix` before each signal's path.
+    pub(super) fn under(&self, prefix: &str) -> Self {
+        match self {
+            Self::Number(value) => Self::Number(*value),
+            Self::Signal(path, bits) => Self::Signal(format!("{prefix}{path}"), *bits),
+            Self::Not(inner) => inner.under(prefix).not(),
+            Self::Binary(operator, a, b) => a.under(prefix).with(*operator, b.under(prefix)),
+            Self::Delay(inner, clocks) => Self::Delay(Box::new(inner.under(prefix)), *clocks),
+        }
+    }
+
     /// Each mention of a signal.
     pub fn signals(&self) -> Vec<(&str, Option<(u64, u64)>)> {
         match self {

@@ -3,7 +3,6 @@
 use super::Design;
 use super::check::{Fault, within};
 use crate::Address;
-use crate::description::Isa;
 use crate::registers::memory_map;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -44,6 +43,9 @@ impl Memory {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Devices {
+    /// The SoC's own peripherals are on this page too, for a CPU that caches their usual addresses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peripherals: Option<u32>,
     /// A byte that is written here is printed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub console: Option<u32>,
@@ -77,6 +79,7 @@ impl Devices {
     /// The key and the addresses of each that is there. A device's size is a power of two.
     pub fn spans(&self) -> Vec<(&'static str, Range<Address>)> {
         let all = [
+            ("devices.peripherals", self.peripherals, 0x1000),
             ("devices.console", self.console, 4),
             ("devices.uart16550", self.uart16550, 8),
             ("devices.timer", self.timer, 16),
@@ -102,7 +105,7 @@ fn overlap(a: &Range<Address>, b: &Range<Address>) -> bool {
 }
 
 pub(super) fn check(design: &Design) -> Result<(), Fault> {
-    let is_riscv = design.cpu.as_ref().is_some_and(|cpu| cpu.processor().isa == Isa::Rv32);
+    let is_riscv = design.cpu.as_ref().is_some_and(|cpu| cpu.processor().isa.is_riscv());
     for (key, is_given) in [("memory", !design.memory.is_empty()), ("devices", !design.devices.is_empty())] {
         if is_given && !(is_riscv && design.soc.is_some()) {
             return Err((key, "needs a RISC-V CPU in the reference SoC; remove it".into()));

@@ -13,13 +13,15 @@ pub mod map;
 mod pll;
 mod ports;
 mod sampler;
+mod shape;
 mod system;
 mod tasks;
+mod terms;
 mod variant;
 mod wiring;
 
 pub use check::limits;
-pub use cpu::{Cpu, CpuKind, MasterBus, Parameter, Source};
+pub use cpu::{Channel, Cpu, CpuKind, MasterBus, Parameter, Source};
 pub use data::{Cache, Data, Trail};
 pub use error::DesignError;
 pub use ethernet::{Ethernet, MacAddress, Phy};
@@ -28,10 +30,11 @@ pub use jtag::{Jtag, ScanCell};
 pub use sampler::{Sampler, Sensor, WINDOW_BITS};
 pub use system::{Area, Loader, OwnSystem};
 pub use tasks::{MOST_LINES, Tasks};
+pub use terms::RVFI;
 pub use variant::Variant;
 #[doc(hidden)]
 pub use wiring::CpuSignals as Survey;
-pub use wiring::{CpuSignals, Direction, Purpose, RVFI, Signal, Wiring};
+pub use wiring::{CpuSignals, Direction, Purpose, Signal, Wiring};
 
 use crate::Address;
 use crate::description::{Description, System};
@@ -144,6 +147,12 @@ pub struct Core {
     pub regions: bool,
     /// How many groups of events can take turns on the lanes.
     pub groups: usize,
+    /// 32 or 64, in a design with no CPU.
+    pub address_bits: Option<usize>,
+    /// How many harts there are, in such a design.
+    pub harts: Option<usize>,
+    /// And how many instructions each can retire in one clock.
+    pub retire_ports: Option<usize>,
 }
 
 impl Default for Core {
@@ -157,6 +166,9 @@ impl Default for Core {
             bus: None,
             regions: false,
             groups: 1,
+            address_bits: None,
+            harts: None,
+            retire_ports: None,
         }
     }
 }
@@ -404,10 +416,11 @@ impl Design {
             None => 0,
         };
         let vexriscv = self.cpu.as_ref().filter(|cpu| cpu.kind == CpuKind::Vexriscv).map(|cpu| cpu.variant);
-        let has_mmu = vexriscv.is_some_and(Variant::has_mmu);
+        let has_mmu = vexriscv.is_some_and(Variant::has_mmu) || self.cpu.as_ref().is_some_and(|cpu| cpu.mmu);
         let usual_align = match (&self.cpu, vexriscv) {
             (None, _) => 1,
             (_, Some(Variant::Imac)) => 2,
+            _ if self.is_wide() => 2,
             _ => 4,
         };
         let mut description = Description {
@@ -435,6 +448,10 @@ impl Design {
                 && sees_flow
                 && events.iter().any(|event| event == "instructions"),
             groups: self.core.groups,
+            wide: self.is_wide(),
+            own_entries: self.harts() > 1 && self.cpu.as_ref().and_then(Cpu::boot_address).is_some(),
+            harts: self.harts(),
+            retire_ports: self.retire_ports(),
             cores: 1,
             replays: false,
             loader: self.system.as_ref().and_then(|system| system.loader.clone()),

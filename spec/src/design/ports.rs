@@ -66,30 +66,34 @@ const OBI: &[Part] = &[
     part("wdata", Output, &[32], &["wdata"], ToWrite),
 ];
 
+/// A master may leave out the top bit of an address, if it never sets it.
+const AXI_ADDRESS: &[usize] = &[31, 33, 34, 36, 40, 48, 56, 64, 32];
+const AXI_DATA: &[usize] = &[256, 128, 64, 32];
+
 const AXI4: &[Part] = &[
     part("arvalid", Output, &[1], &["arvalid", "ar_valid"], Always),
     part("arready", Input, &[1], &["arready", "ar_ready"], Always),
-    part("araddr", Output, &[32], &["araddr", "ar_addr", "ar_bits_addr", "ar_payload_addr"], Always),
+    part("araddr", Output, AXI_ADDRESS, &["araddr", "ar_addr", "ar_bits_addr", "ar_payload_addr"], Always),
     part("arlen", Output, &[4, 8], &["arlen", "ar_len", "ar_bits_len", "ar_payload_len"], Optional),
     part("arsize", Output, &[3], &["arsize", "ar_size", "ar_bits_size", "ar_payload_size"], Optional),
     part("arburst", Output, &[2], &["arburst", "ar_burst", "ar_bits_burst", "ar_payload_burst"], Optional),
     part("arid", Output, &[], &["arid", "ar_id", "ar_bits_id", "ar_payload_id"], Optional),
     part("rvalid", Input, &[1], &["rvalid", "r_valid"], Always),
     part("rready", Output, &[1], &["rready", "r_ready"], Always),
-    part("rdata", Input, &[32], &["rdata", "r_data", "r_bits_data", "r_payload_data"], Always),
+    part("rdata", Input, AXI_DATA, &["rdata", "r_data", "r_bits_data", "r_payload_data"], Always),
     part("rlast", Input, &[1], &["rlast", "r_last", "r_bits_last", "r_payload_last"], Optional),
     part("rid", Input, &[], &["rid", "r_id", "r_bits_id", "r_payload_id"], Optional),
     part("awvalid", Output, &[1], &["awvalid", "aw_valid"], ToWrite),
     part("awready", Input, &[1], &["awready", "aw_ready"], ToWrite),
-    part("awaddr", Output, &[32], &["awaddr", "aw_addr", "aw_bits_addr", "aw_payload_addr"], ToWrite),
+    part("awaddr", Output, AXI_ADDRESS, &["awaddr", "aw_addr", "aw_bits_addr", "aw_payload_addr"], ToWrite),
     part("awlen", Output, &[4, 8], &["awlen", "aw_len", "aw_bits_len", "aw_payload_len"], Optional),
     part("awsize", Output, &[3], &["awsize", "aw_size", "aw_bits_size", "aw_payload_size"], Optional),
     part("awburst", Output, &[2], &["awburst", "aw_burst", "aw_bits_burst", "aw_payload_burst"], Optional),
     part("awid", Output, &[], &["awid", "aw_id", "aw_bits_id", "aw_payload_id"], Optional),
     part("wvalid", Output, &[1], &["wvalid", "w_valid"], ToWrite),
     part("wready", Input, &[1], &["wready", "w_ready"], ToWrite),
-    part("wdata", Output, &[32], &["wdata", "w_data", "w_bits_data", "w_payload_data"], ToWrite),
-    part("wstrb", Output, &[4], &["wstrb", "w_strb", "w_bits_strb", "w_payload_strb"], ToWrite),
+    part("wdata", Output, AXI_DATA, &["wdata", "w_data", "w_bits_data", "w_payload_data"], ToWrite),
+    part("wstrb", Output, &[32, 16, 8, 4], &["wstrb", "w_strb", "w_bits_strb", "w_payload_strb"], ToWrite),
     part("bvalid", Input, &[1], &["bvalid", "b_valid"], ToWrite),
     part("bready", Output, &[1], &["bready", "b_ready"], ToWrite),
     part("bid", Input, &[], &["bid", "b_id", "b_bits_id", "b_payload_id"], Optional),

@@ -6,9 +6,6 @@ use crate::suggest;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// The RVFI signals that the tap reads.
-pub const RVFI: [&str; 9] = ["valid", "insn", "trap", "halt", "intr", "pc_rdata", "pc_wdata", "mem_rmask", "mem_wmask"];
-
 /// Which way a port faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -95,50 +92,6 @@ impl Cpu {
 }
 
 impl Design {
-    /// Each expression of a custom CPU with its key: the tap's own, the RVFI signals, and the events.
-    pub fn expressions(&self) -> Vec<(String, Expression)> {
-        let Some(cpu) = &self.cpu else { return Vec::new() };
-        let own = [
-            ("pc", &cpu.pc),
-            ("retire", &cpu.retire),
-            ("pc_valid", &cpu.pc_valid),
-            ("trap", &cpu.trap),
-            ("interrupt", &cpu.interrupt),
-            ("instruction", &cpu.instruction),
-            ("compressed", &cpu.compressed),
-            ("context", &cpu.context),
-            ("privilege", &cpu.privilege),
-            ("store", &cpu.store),
-            ("store_mask", &cpu.store_mask),
-            ("store_address", &cpu.store_address),
-            ("store_data", &cpu.store_data),
-            ("interrupts_on", &cpu.interrupts_on),
-            ("data_address", &cpu.data_address),
-        ];
-        let own = own
-            .into_iter()
-            .filter(|(key, _)| self.tasks.is_some() || !key.starts_with("store") && *key != "interrupts_on")
-            .filter(|(key, _)| self.data.is_some() || *key != "data_address");
-        let own = own.filter_map(|(key, value)| Some((format!("cpu.{key}"), value.clone()?)));
-        let stores = self.tasks.is_some() && cpu.store.is_none();
-        let accesses = self.data.is_some() && cpu.data_address.is_none();
-        let further = [
-            ("mem_addr", stores || accesses),
-            ("mem_wdata", stores),
-            ("rs1_rdata", accesses),
-            ("rd_addr", self.data.is_some()),
-            ("rd_wdata", self.data.is_some()),
-        ];
-        let further = further.into_iter().filter_map(|(name, is_read)| is_read.then_some(name));
-        let rvfi = RVFI.into_iter().chain(further).filter_map(|name| {
-            Some((format!("cpu.rvfi.{name}"), Expression::Signal(format!("{}{name}", cpu.rvfi.as_ref()?), None)))
-        });
-        own.chain(rvfi)
-            .chain(self.events.iter().map(|(name, value)| (format!("events.{name}"), value.clone())))
-            .chain(self.interrupts.iter().map(|(name, value)| (format!("interrupts.{name}"), value.clone())))
-            .collect()
-    }
-
     /// Checks a custom CPU against the `survey` of its Verilog.
     pub fn wire(&self, survey: CpuSignals) -> Result<Wiring, DesignError> {
         let mut wiring = Wiring { survey, ports: BTreeMap::new() };
@@ -147,47 +100,17 @@ impl Design {
         }
         self.check_expressions(&wiring).map(|()| wiring)
     }
-
-    /// The part of [`Design::wire`] that needs no port.
-    pub fn check_expressions(&self, wiring: &Wiring) -> Result<(), DesignError> {
-        let fault = |key: &str, message: String| DesignError::at_key(&self.text, key, &message);
-        for (key, expression) in self.expressions() {
-            for (path, bits) in expression.signals() {
-                wiring.check_signal(path, bits).map_err(|message| fault(&key, message))?;
-            }
-            let (width, pc_shift) = (wiring.width(&expression), self.cpu.as_ref().and_then(|cpu| cpu.pc_shift));
-            if key == "cpu.context" && width > self.description().context_bits {
-                return Err(fault(&key, "is wider than core.context_bits; raise that, or select some bits".into()));
-            }
-            if key == "cpu.instruction" && width != 32 {
-                return Err(fault(&key, format!("has {width} bits, and an instruction's word has 32")));
-            }
-            let store_width =
-                [("cpu.store_mask", 4), ("cpu.store_address", 32), ("cpu.store_data", 32), ("cpu.data_address", 32)];
-            if let Some((_, wanted)) = store_width.into_iter().find(|it| it.0 == key && it.1 != width) {
-                return Err(fault(&key, format!("has {width} bits, and must have {wanted}")));
-            }
-            if key == "cpu.privilege" && width > 2 {
-                return Err(fault(&key, "is wider than 2 bits; select some".into()));
-            }
-            let rvfi_width = [("cpu.rvfi.valid", 1), ("cpu.rvfi.pc_rdata", 32)].into_iter().find(|it| it.0 == key);
-            if let Some((_, wanted)) = rvfi_width.filter(|(_, wanted)| width > *wanted) {
-                return Err(fault(&key, format!("has {width} bits, and one channel of RV32 has {wanted}")));
-            }
-            if key == "cpu.pc" && pc_shift.map_or(width != 32, |shift| width + shift > 32) {
-                let message = format!(
-                    "has {width} bits, and a byte address has 32; set `pc_shift` to the low bits that it leaves out"
-                );
-                return Err(fault(&key, message));
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Wiring {
+    /// The width of a [part](Purpose::Master) of a master, or 0 if it lacks that.
+    pub fn part_width(&self, master: usize, part: &str) -> usize {
+        let is_it = |purpose: &Purpose| matches!(*purpose, Purpose::Master(at, name) if (at, name) == (master, part));
+        self.ports.iter().find(|(_, purpose)| is_it(purpose)).map_or(0, |(name, _)| self.survey[name].width)
+    }
+
     /// The width of an expression whose signals have been checked.
-    fn width(&self, expression: &Expression) -> usize {
+    pub(super) fn width(&self, expression: &Expression) -> usize {
         match expression {
             Expression::Signal(path, bits) => self.survey[path].select(*bits).map_or(0, |(_, width)| width),
             Expression::Delay(inner, _) => self.width(inner),
@@ -195,7 +118,7 @@ impl Wiring {
         }
     }
 
-    fn check_signal(&self, path: &str, bits: Option<(u64, u64)>) -> Result<(), String> {
+    pub(super) fn check_signal(&self, path: &str, bits: Option<(u64, u64)>) -> Result<(), String> {
         let Some(signal) = self.survey.get(path) else {
             let hint = suggest::hint(path, self.survey.keys().map(String::as_str));
             return Err(format!("names `{path}`, which is no wire or register of the sources{hint}"));
@@ -257,6 +180,10 @@ impl Wiring {
                 let widths = if part.widths.is_empty() { &any } else { part.widths };
                 self.claim(&name, part.direction, widths, Purpose::Master(master, part.name))
                     .map_err(|message| ("cpu.masters", message))?;
+            }
+            let [read, written, strobes] = ["rdata", "wdata", "wstrb"].map(|part| self.part_width(master, part));
+            if strobes > 0 && (written != read || written != 8 * strobes) {
+                return Err(("cpu.masters", format!("has `{prefix}`, whose data and strobes differ in width")));
             }
         }
         Ok(())

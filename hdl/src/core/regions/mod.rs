@@ -8,6 +8,7 @@ use super::pc_bits;
 use super::stage::{Footstep, Stage, Switch};
 use crate::core::port::{Access, Window};
 use crate::primitives::*;
+use crate::tick::Sharing;
 use histogram::Histogram;
 use nest::Nest;
 use statsmod_spec::Description;
@@ -63,6 +64,7 @@ pub(super) struct Regions {
     events1: Pipe,
     unwanted1: PipeBit,
     mark1: Pipe<3>,
+    sharing1: Packed<PIPE, Sharing>,
     at_from: PipeBit,
     at_until: PipeBit,
     at_entry: WireBit,
@@ -87,6 +89,7 @@ pub(super) struct Regions {
     pc2: Pipe,
     events2: Pipe,
     mark2: Reg<3>,
+    sharing2: Packed<PIPE, Sharing>,
     any_counted: RegBit,
     flags: Reg<4>,
     is_shared: RegBit,
@@ -102,6 +105,9 @@ impl Regions {
             registers: Window::new(core_reg::REGION, 20, 5),
             early: Stage::of(design),
             late: Stage::of(design),
+            sharing1: Sharing::of(design),
+            sharing2: Sharing::of(design),
+            stopwatch: Stopwatch::new(design),
             nest_clk: InputBit::default().only_if(gated),
             page: Input::new(pc - 16),
             switch: Switch::of(design),
@@ -132,6 +138,7 @@ impl Logic for Regions {
         self.late.pc.next = self.pc2.val();
         self.late.events.next = self.events2.val();
         self.late.mark.next = self.mark2.val();
+        self.late.sharing.next = self.sharing2.val();
         self.finished.next = self.done.val();
         self.value.next = self.answer.val() | self.histogram.value.val();
 
@@ -162,7 +169,8 @@ impl Logic for Regions {
         self.nest.clear.next = self.clear.val();
         self.stopwatch.clear.next = self.clear.val();
         self.stopwatch.awake.next = self.mode.val().any();
-        self.stopwatch.counted.next = self.counted2.val();
+        self.stopwatch.counted.next = self.counted2.val() && !self.sharing2.follows.val();
+        self.stopwatch.shares.next = self.counted2.val() && self.sharing2.follows.val();
         self.stopwatch.closed.next = self.closed2.val();
 
         Bundles::link(&mut self.histogram.access, &mut self.access);
@@ -199,6 +207,7 @@ impl Logic for Regions {
         self.live2.next = self.live1.val() && !self.done.val() && !self.ends_last.val();
         self.pc2.next = self.pc1.val();
         self.events2.next = self.events1.val();
+        self.sharing2.next = self.sharing1.val();
         self.counted2.next = self.live1.val();
         self.closed2.next = false;
         self.mark2.next = 0.into();
@@ -265,6 +274,7 @@ impl Logic for Regions {
         }
         self.events1.next = self.early.events.val();
         self.mark1.next = self.early.mark.val();
+        self.sharing1.next = self.early.sharing.val();
 
         if self.registers.write.val() {
             if self.registers.index.val() == region_reg::MODE {

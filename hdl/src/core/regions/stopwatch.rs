@@ -1,6 +1,7 @@
 //! Times each run of a region.
 
 use crate::primitives::*;
+use statsmod_spec::Description;
 
 /// A lap ends before a clock that has `closed`. Its figures are in two clocks later.
 #[derive(LogicBlock, Default)]
@@ -8,6 +9,8 @@ pub(super) struct Stopwatch {
     pub clear: InputBit,
     pub awake: InputBit,
     pub counted: InputBit,
+    /// An instruction of the lap retires in a clock that another owns.
+    pub shares: InputBit,
     pub closed: InputBit,
     pub laps: Output<48>,
     /// Of all laps, the one that is running included.
@@ -25,6 +28,15 @@ pub(super) struct Stopwatch {
     fresh: PipeBit,
     least: Pipe<48>,
     most: Pipe<48>,
+    has_shared: PipeBit,
+}
+
+impl Stopwatch {
+    pub fn new(design: &Description) -> Self {
+        let is_geared = design.retire_ports > 1;
+        let (shares, has_shared) = (InputBit::default().only_if(is_geared), PipeBit::default().only_if(is_geared));
+        Self { shares, has_shared, ..Self::default() }
+    }
 }
 
 impl Logic for Stopwatch {
@@ -47,7 +59,8 @@ impl Logic for Stopwatch {
                 }
             }
             // A marker can end a region in which no clock was counted.
-            self.fresh.next = self.closed.val() && self.length.val().any();
+            self.fresh.next = self.closed.val() && (self.length.val().any() || self.has_shared.val());
+            self.has_shared.next = self.shares.val() || self.has_shared.val() && !self.closed.val();
             self.last.next = self.length.val();
             self.spent.next = self.spent.val() + self.counted.val();
             if self.closed.val() {
@@ -61,6 +74,7 @@ impl Logic for Stopwatch {
             self.spent.next = 0.into();
             self.length.next = 0.into();
             self.fresh.next = false;
+            self.has_shared.next = false;
             self.least.next = 0xffff_ffff_ffff_u64.into();
             self.most.next = 0.into();
         }

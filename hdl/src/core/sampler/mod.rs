@@ -137,7 +137,7 @@ impl Logic for Sampler {
         self.early_key.mode.next = self.tick.mode.val();
         self.early_key.context.next = self.tick.context_id.val();
         self.key_delay.early.next = self.early_key.val();
-        self.valid_delay.early.next = self.tick.valid.val().to_bits();
+        self.valid_delay.early.next = (self.tick.valid.val() && !self.tick.sharing.follows.val()).to_bits();
         self.running.next = self.armed.val() && self.valid_delay.late.val().any();
         self.measures.next = self.has_sensor.val() && self.how.val() == sampler_mode::POWER;
         self.busy.next =
@@ -182,7 +182,9 @@ impl Logic for Sampler {
         if self.how.val().any() {
             self.has_room.next =
                 (self.written.val() - self.taken.val()).get_bits::<32>(0) <= self.ring_words.val() - self.length.val();
-            if self.stage.counted.val() || self.stage.live.val() && self.begun.val() {
+            if !self.stage.sharing.follows.val()
+                && (self.stage.counted.val() || self.stage.live.val() && self.begun.val())
+            {
                 self.begun.next = true;
                 self.clock.next = self.clock.val() + 1;
             }

@@ -95,7 +95,13 @@ pub(super) async fn symbols(State(lab): Shared, body: Bytes) -> Answer<Json<Outl
             has_debug_info: Cut::new(&program, &[], By::Line, program.instruction_align).is_ok(),
             warnings: program.warnings().into(),
             functions: functions
-                .map(|it| Span { name: it.name.clone(), start: it.range.start, end: it.range.end })
+                .map(|it| Span {
+                    name: it.name.clone(),
+                    start: it.range.start,
+                    end: it.range.end,
+                    address: it.range.start.to_string(),
+                    bytes: it.range.end.0 - it.range.start.0,
+                })
                 .collect(),
             isa: program.isa,
             name: program.name,

@@ -81,6 +81,11 @@ pub(super) struct Look {
     format: Option<String>,
     /// The event to rank by, and the one that a flame graph shows.
     rank_by: Option<String>,
+    /// The one hart to show. The default is their sum.
+    hart: Option<u32>,
+    /// Gives each hart rows of its own.
+    #[serde(default)]
+    each_hart: bool,
 }
 
 /// The profile in one of the formats of `statsmod report`.
@@ -93,6 +98,11 @@ pub(super) async fn report(State(lab): Shared, Path(id): Path<RunId>, Query(look
     })?;
     in_turn(&lab, move |lab| {
         let profile = lab.store.profile(id)?;
+        let profile = match look.hart {
+            Some(number) => report::hart(&profile, number)?,
+            None if look.each_hart => profile.side_by_side().into_owned(),
+            None => profile,
+        };
         let event = look.rank_by.map(|name| report::event(&profile, &name)).transpose()?;
         Ok(download(
             &Export::new(id, format).file,
@@ -116,7 +126,8 @@ pub(super) async fn view(State(lab): Shared, Path(id): Path<RunId>) -> Answer<Re
         let profile = lab.store.profile(id)?;
         let formats = Format::value_variants().iter().filter(|format| format.suits(&profile));
         let formats = formats.map(|format| Export::new(id, *format)).collect();
-        Ok(Json(WithExports { view: View::new(&profile, profile.lead_event()), formats }).into_response())
+        let text = report::for_javascript(&WithExports { view: View::new(&profile, profile.lead_event()), formats });
+        Ok(([(header::CONTENT_TYPE, "application/json")], text).into_response())
     })
     .await
 }

@@ -1,13 +1,16 @@
 //! The functions of a program that statsmod does not run, for samples that another tool took.
 
 use crate::program::functions::{demangle, tell_apart};
-use crate::program::{Function, ProgramError, Source, Symbols};
+use crate::program::{Function, Program, ProgramError, Source, Symbols};
 use object::{Architecture, Object, ObjectSymbol, SymbolKind};
 use statsmod_spec::Address;
 
 /// As [`Symbols::parse`] gives them, with its warnings. An ELF file may be for any CPU, of 32 or 64 bits.
 pub fn functions_for_any_cpu(source: &Source) -> Result<(Vec<Function>, Vec<String>), ProgramError> {
-    let is_foreign = |file: &object::File| !matches!(file.architecture(), Architecture::Riscv32 | Architecture::Sparc);
+    let is_foreign = |file: &object::File| {
+        !matches!(file.architecture(), Architecture::Riscv32 | Architecture::Sparc)
+            && Program::parse(&source.name, &source.bytes).is_err()
+    };
     let Some(file) = object::File::parse(&*source.bytes).ok().filter(is_foreign) else {
         let symbols = Symbols::parse(source)?;
         let warnings = symbols.warnings();

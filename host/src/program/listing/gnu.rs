@@ -16,7 +16,7 @@ pub(super) fn recognises(text: &str) -> bool {
 }
 
 fn read<'a>(name: &str, text: &'a str) -> Result<Reader<'a>, ProgramError> {
-    let mut reader = Reader::default();
+    let mut reader = Reader { is_wide: text.contains(" elf64-"), ..Reader::default() };
     for (number, line) in text::lines(text) {
         reader.take(line).map_err(|why| ProgramError::BadLine(name.into(), number, why.into()))?;
     }
@@ -31,9 +31,10 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Symbols, ProgramError> {
     let reader = read(name, text)?;
     let isa = match reader.format {
         Some("elf32-littleriscv") => Some(Isa::Rv32),
+        Some("elf64-littleriscv") => Some(Isa::Rv64),
         Some("elf32-sparc") => Some(Isa::Sparc),
         Some(other) if other.starts_with("elf") => {
-            let why = format!("the map of an {other} program; build it for 32-bit RISC-V or SPARC V8");
+            let why = format!("the map of an {other} program; build it for RISC-V or SPARC V8");
             return Err(ProgramError::Unsuitable(name.into(), why));
         }
         _ => None,
@@ -45,11 +46,11 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Symbols, ProgramError> {
     Ok(symbols)
 }
 
-/// A number at the start of `text`, and the rest. Some versions extend an address's sign to 64 bits.
+/// A number at the start of `text`, and the rest.
 fn number(text: &str) -> Option<(u64, &str)> {
     let (digits, rest) = word(text);
     let value = hex(digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X"))?)?;
-    Some((if value >> 31 == u64::MAX >> 31 { value & 0xffff_ffff } else { value }, rest.trim_ascii_start()))
+    Some((value, rest.trim_ascii_start()))
 }
 
 /// An address, a size and the rest.
@@ -67,6 +68,7 @@ struct Reader<'a> {
     wrapped: Option<(&'a str, usize)>,
     /// The linker's name for the format that it wrote.
     format: Option<&'a str>,
+    is_wide: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -85,7 +87,7 @@ impl<'a> Reader<'a> {
         let (name, rest) = word(line);
         if name == "*default*" {
             // What came before are memory regions and discarded sections.
-            *self = Self::default();
+            *self = Self { is_wide: self.is_wide, ..Self::default() };
         } else if let Some(output) = line.strip_prefix("OUTPUT(") {
             (self.format, self.inside) = (output.trim_end_matches(')').rsplit(' ').next(), false);
         } else if name.starts_with('*') || column > 1 {
@@ -101,12 +103,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Some versions extend the sign of a 32-bit address.
+    fn address(&self, number: u64) -> u64 {
+        if !self.is_wide && number >> 31 == u64::MAX >> 31 { number & 0xffff_ffff } else { number }
+    }
+
     fn section(&mut self, name: &'a str, column: usize, extent: (u64, u64, &'a str)) -> Result<(), &'static str> {
-        let (address, size, rest) = extent;
+        let (address, size, rest) = (self.address(extent.0), extent.1, extent.2);
         if column == 0 {
-            let load = rest.rsplit(' ').next().and_then(number).map_or(address, |(load, _)| load);
+            let load = rest.rsplit(' ').next().and_then(number).map_or(address, |(load, _)| self.address(load));
             // A memory region looks the same, and may be as large as its author likes.
-            let size = size.min(Address::END.0.saturating_sub(address));
+            let size = size.min(Address::end(if self.is_wide { 64 } else { 32 }).0.saturating_sub(address));
             let runs = span(address, size)?;
             self.outputs.push(Output { name, runs, loads: span(load, 0)?.start, inputs: Vec::new() });
             self.inside = true;
@@ -117,6 +124,7 @@ impl<'a> Reader<'a> {
     }
 
     fn symbol(&mut self, address: u64, name: &'a str) -> Result<(), &'static str> {
+        let address = self.address(address);
         let input = self.outputs.last_mut().filter(|_| self.inside).and_then(|output| output.inputs.last_mut());
         // A note in brackets gives a section's size before relaxing.
         if let Some(input) = input.filter(|_| !name.is_empty() && !name.starts_with('(') && !map::is_statement(name)) {

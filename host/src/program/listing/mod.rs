@@ -88,9 +88,20 @@ impl Symbols {
         self.functions
     }
 
+    /// Says why they cannot be those of a program for `isa`.
+    pub(super) fn check_isa(&self, isa: Isa) -> Result<(), String> {
+        match (self.isa.filter(|own| *own != isa), self.functions.last().filter(|last| last.range.end > isa.end())) {
+            (Some(own), _) => Err(format!("it is for {own}, and the program for {isa}")),
+            (_, Some(last)) => {
+                Err(format!("`{}` has an address of more than 32 bits, and the program is for {isa}", last.name))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// What the file leaves out.
     pub fn warnings(&self) -> Vec<String> {
-        let endless = self.functions.last().filter(|last| last.range.end == Address::END);
+        let endless = self.functions.last().filter(|last| last.range.end == functions::unknown_end(last.range.start));
         let endless =
             endless.map(|last| format!("{} does not say where `{}` ends; make it with `nm -S`", self.name, last.name));
         self.warnings.iter().cloned().chain(endless).chain(overlays::warning(&self.functions)).collect()
@@ -103,9 +114,9 @@ fn hex(digits: &str) -> Option<u64> {
 }
 
 fn span(start: u64, size: u64) -> Result<Range<Address>, &'static str> {
-    let end = start.checked_add(size).filter(|end| *end <= Address::END.0);
+    let end = start.checked_add(size).filter(|end| *end <= Address::TOP.0);
     end.map(|end| Address(start)..Address(end))
-        .ok_or("the address has more than 32 bits; give the symbols of a 32-bit program, in hexadecimal")
+        .ok_or("the address is in the last page of 64 bits, or past it; give addresses in hexadecimal")
 }
 
 /// The first word of `text`, and what follows it, with the space between them.

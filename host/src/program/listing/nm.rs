@@ -1,7 +1,7 @@
 //! The output of `nm` in its three formats, in any order. Linux's System.map is of the first.
 
 use super::{Symbols, hex, span, word};
-use crate::program::functions::{Binding, Kind, Symbol, marks_the_headers};
+use crate::program::functions::{Binding, Kind, Symbol, marks_the_headers, unknown_end};
 use crate::program::{ProgramError, text};
 use statsmod_spec::Address;
 use std::collections::HashSet;
@@ -84,6 +84,8 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Symbols, ProgramError> {
         let bad = |why: &str| ProgramError::BadLine(name.into(), number, why.into());
         match format(line) {
             Some(entry) if entry.name.is_empty() && entry.is_code() => return Err(bad("the symbol has no name")),
+            // An absolute symbol may be any number.
+            Some(entry) if entry.class.eq_ignore_ascii_case(&b'a') => entries.push(Entry { size: 0, ..entry }),
             Some(entry) => entries.push(span(entry.address, entry.size).map(|_| entry).map_err(bad)?),
             // A title, or the name of the file.
             None if entries.is_empty() && !line.starts_with(|first: char| first.is_ascii_digit()) => {}
@@ -187,7 +189,7 @@ fn code_symbols(entries: &[Entry]) -> Vec<Symbol> {
                 b'W' => Binding::Weak,
                 _ => Binding::Global,
             },
-            section_end: end.map_or(Address::END, |end| Address(*end)),
+            section_end: end.map_or(unknown_end(Address(entry.address)), |end| Address(*end)),
             overlay: None,
             file: None,
         }

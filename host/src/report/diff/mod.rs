@@ -92,12 +92,14 @@ fn what_was_counted(profile: &Profile, by_requests: bool) -> String {
     let region = region.filter(|word| !word.contains("0x"));
     let context = super::context(profile).map(|context| format!(" in {context}")).unwrap_or_default();
     let modes = super::modes(profile).map(|modes| format!(", {modes}")).unwrap_or_default();
+    let modes = modes + &profile.origin.hart.map(|hart| format!(" on hart {hart}")).unwrap_or_default();
     format!("by {}{}{context}{modes}", profile.by(), region.map(|word| format!(" {word}")).collect::<String>())
 }
 
 impl Diff {
     /// Compares `events`, or the first profile's lead event if there are none.
     pub fn new(before: &Profile, after: &Profile, events: &[String]) -> Result<Self, DiffError> {
+        let (before, after) = (&*before.summed(), &*after.summed());
         let differences = before.request.as_ref().zip(after.request.as_ref()).map(|(old, new)| old.differences(new));
         let [old, new] =
             [before, after].map(|it| what_was_counted(it, differences.as_ref().is_some_and(Vec::is_empty)));

@@ -33,6 +33,9 @@ struct Wanted {
 /// Looks for each file under `folders`, at any depth, and then where the compiler saw it. `built` is when the program
 /// was. Gives warnings.
 pub fn attach_text(profile: &mut Profile, folders: &[PathBuf], built: Option<SystemTime>) -> Vec<String> {
+    if !profile.harts.is_empty() {
+        return for_harts(profile, |hart| attach_text(hart, folders, built));
+    }
     let covered = covered(profile);
     let Some(source) = &mut profile.source else { return Vec::new() };
     let (known, mut warnings) = (known(source), Vec::new());
@@ -55,6 +58,9 @@ pub fn attach_text(profile: &mut Profile, folders: &[PathBuf], built: Option<Sys
 /// As [`attach_text`], for a program that may not name a path. It reads only the `given` files, each
 /// a name without folders and the place where it is kept.
 pub fn attach_given_text(profile: &mut Profile, given: &[(String, PathBuf)]) -> Vec<String> {
+    if !profile.harts.is_empty() {
+        return for_harts(profile, |hart| attach_given_text(hart, given));
+    }
     let covered = covered(profile);
     let Some(source) = profile.source.as_mut().filter(|_| !given.is_empty()) else { return Vec::new() };
     let (namesakes, mut warnings) = (paths::namesakes(&known(source)), Vec::new());
@@ -68,6 +74,10 @@ pub fn attach_given_text(profile: &mut Profile, given: &[(String, PathBuf)]) -> 
     });
     warnings.extend(missing.map(|files| format!("found no source text for {files}; upload it with the program")));
     warnings
+}
+
+fn for_harts(profile: &mut Profile, attach: impl FnMut(&mut Profile) -> Vec<String>) -> Vec<String> {
+    profile.harts.iter_mut().flat_map(attach).collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
 
 /// The lines that never ran are wanted too, if their coverage was asked for.

@@ -13,11 +13,17 @@ use super::{Observer, ToolError};
 use statsmod_spec::Design;
 use statsmod_spec::design::{Cpu, CpuKind, DesignError, Expression};
 
+/// Writes the signals of a flattened design as JSON, without its logic.
+pub(super) const TO_NAMES: &str =
+    "setundef -undriven -undef; setattr -unset src -unset hdlname; delete t:*; write_json result";
+
 /// A CPU's Verilog.
 pub(super) struct Readable {
     pub sources: Sources,
     /// The name of its top module, if that has been given its parameters.
     pub elaborated: Option<String>,
+    /// What [`TO_NAMES`] wrote, if slang has read a CPU that is not to be flattened.
+    pub names: Option<String>,
     /// Why slang could not read it. Yosys's own reader knows a little SystemVerilog, and may yet.
     pub refusal: Option<ToolError>,
 }
@@ -34,10 +40,12 @@ pub(super) async fn read(design: &Design, cpu: &Cpu, observe: Observer<'_>) -> R
     if cpu.kind != CpuKind::Custom {
         return match has_vhdl {
             true => Err(fault("names VHDL, and this ready tap takes a Verilog netlist; see docs/leon2.md")),
-            false => Ok(Readable { sources, elaborated, refusal: None }),
+            false => Ok(Readable { sources, elaborated, names: None, refusal: None }),
         };
     }
-    if has_vhdl {
+    if has_vhdl && !cpu.is_flattened() {
+        return Err(fault("names VHDL, which Verilator cannot read; remove `flatten`"));
+    } else if has_vhdl {
         let (text, is_the_top) = vhdl::translate(cpu, &sources, observe).await?;
         elaborated = is_the_top.then(|| top.to_lowercase());
         sources.files.retain(|file| file.kind != Kind::Vhdl);
@@ -46,7 +54,7 @@ pub(super) async fn read(design: &Design, cpu: &Cpu, observe: Observer<'_>) -> R
     let parameters = if elaborated.is_some() { Default::default() } else { cpu.all_parameters() };
     let only_slang_can = sources.has_library() || elaborated.is_none() && !cpu.other_parameters.is_empty();
     if !only_slang_can && sources.of(&[Kind::SystemVerilog]).next().is_none() {
-        return Ok(Readable { sources, elaborated, refusal: None });
+        return Ok(Readable { sources, elaborated, names: None, refusal: None });
     }
     let top = elaborated.clone().unwrap_or(top.into());
     let selects = |(key, value): &(String, Expression)| {
@@ -55,17 +63,21 @@ pub(super) async fn read(design: &Design, cpu: &Cpu, observe: Observer<'_>) -> R
     };
     let selected: Vec<(String, String)> = design.expressions().iter().flat_map(selects).collect();
     let paths: Vec<&str> = selected.iter().map(|(_, path)| path.as_str()).collect();
-    match slang::translate(&sources, &top, &parameters, cpu.has_soc(), &paths, observe).await {
+    let ending = if cpu.is_flattened() { slang::TO_VERILOG } else { TO_NAMES };
+    match slang::translate(&sources, &top, &parameters, cpu.has_soc(), &paths, ending, observe).await {
         Ok((_, Some(array))) => {
             let (key, _) = selected.iter().find(|(_, path)| *path == array).expect("it is one of them");
             let why = format!("selects from the array `{array}`; name a plain vector that carries the element");
             Err(ToolError::Design(design.path.clone(), DesignError::at_key(&design.text, key, &why)))
         }
+        Ok((text, None)) if !cpu.is_flattened() => {
+            Ok(Readable { sources, elaborated, names: Some(text), refusal: None })
+        }
         Ok((text, None)) => {
             let files = vec![netlist("statsmod_slang.v", "slang's netlist", text)];
-            Ok(Readable { sources: Sources { files }, elaborated: Some(top), refusal: None })
+            Ok(Readable { sources: Sources { files }, elaborated: Some(top), names: None, refusal: None })
         }
         Err(refusal) if only_slang_can => Err(refusal),
-        Err(refusal) => Ok(Readable { sources, elaborated, refusal: Some(refusal) }),
+        Err(refusal) => Ok(Readable { sources, elaborated, names: None, refusal: Some(refusal) }),
     }
 }

@@ -11,9 +11,11 @@ use std::collections::BTreeMap;
 
 /// WebAssembly has no threads. The rest make it accept what other tools do.
 const FLAGS: &str = "-j 1 -I . --single-unit --libraries-inherit-macros --ignore-assertions --ignore-timing --timescale 1ns/1ps \
-    --relax-enum-conversions --allow-use-before-declare --unroll-limit 1000000 -Wnone";
-/// slang takes an array of registers for a memory with a port for each assignment, which few tools would take back.
-const SMALL_ARRAYS: &str = "memory_collect; memory_map t:$mem_v2 r:WR_PORTS>1 %i r:SIZE<=64 %i";
+    --relax-enum-conversions --allow-use-before-declare --unroll-limit 1000000 -Wnone -Wno-range-width-oob";
+/// Writes the netlist. slang takes an array of registers for a memory with a port for each assignment, which few tools would
+/// take back.
+pub(super) const TO_VERILOG: &str = "memory_collect; memory_map t:$mem_v2 r:WR_PORTS>1 %i r:SIZE<=64 %i; bwmuxmap; \
+    setattr -unset src -unset hdlname; setattr -mod -unset src -unset top; write_verilog result";
 const ARRAY: &str = "statsmod_array ";
 /// Each round mends one place.
 const MOST_MENDS: usize = 64;
@@ -37,7 +39,7 @@ fn argument(text: &str) -> String {
     text.chars().flat_map(escape).chain(['\n']).collect()
 }
 
-/// The module `top`, flattened, with its parameters set and all its names. Outside the SoC an empty module is a black box.
+/// The module `top`, flattened, with its parameters set and all its names, as the commands of `ending` write it. Outside the SoC an empty module is a black box.
 ///
 /// slang makes one vector of an array, so an index would choose a bit and not an element. So this also gives the first of
 /// the signals `selected` that is an array.
@@ -47,6 +49,7 @@ pub(super) async fn translate(
     parameters: &BTreeMap<String, Parameter>,
     in_soc: bool,
     selected: &[&str],
+    ending: &str,
     observe: Observer<'_>,
 ) -> Result<(String, Option<String>), ToolError> {
     let mut sources = sources.clone();
@@ -70,9 +73,7 @@ pub(super) async fn translate(
     let asking = format!(
         "{read} -f values.f arrays.sv --top {top} --top statsmod_arrays --allow-hierarchical-const --ast-compilation-only"
     );
-    let script = format!(
-        "{read} -f values.f --top {top}; {SMALL_ARRAYS}; bwmuxmap; setattr -unset src -unset hdlname; setattr -mod -unset src -unset top; write_verilog result"
-    );
+    let script = format!("{read} -f values.f --top {top}; {ending}");
     let (inputs, mut mended) = ([sources.named(), ours.into()].concat(), sources.clone());
     let path = cached("slang", &script, &inputs, async {
         let yosys = Tool::with_slang(observe).await?;

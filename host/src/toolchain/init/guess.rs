@@ -104,10 +104,13 @@ impl Guess {
     }
 
     fn tap(&mut self, signals: &CpuSignals) {
-        let words = matching(signals, &["pc_rdata$"], |it| it.width == 32);
+        let words = matching(signals, &["pc_rdata$"], |it| it.width % 32 == 0);
         let is_driven = |name: String| signals.get(&name).is_some_and(|signal| signal.undriven.is_none());
         let mut prefixes = words.iter().filter_map(|name| name.strip_suffix("pc_rdata"));
         if let Some(prefix) = prefixes.find(|prefix| RVFI.iter().all(|name| is_driven(format!("{prefix}{name}")))) {
+            let [channels, bits] = ["valid", "pc_rdata"].map(|name| signals[&format!("{prefix}{name}")].width);
+            self.lines.extend((bits == 64 * channels).then(|| "isa = \"rv64\"".into()));
+            self.lines.extend((channels > 1).then(|| format!("rvfi_channels = {channels}")));
             self.lines.push(format!("rvfi = {}", Value::from(prefix)));
             self.findings.push(format!("It has RVFI, as `{prefix}valid` and the rest."));
             self.has_rvfi = true;

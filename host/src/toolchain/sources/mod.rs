@@ -6,7 +6,7 @@ mod vexriscv;
 
 pub(crate) use includes::{INCLUDE, words};
 
-use super::packages::{CpuPackage, LARGEST_SOURCE};
+use super::packages::{CpuPackage, LARGEST_SOURCE, OWN, own_folder};
 use super::{Observer, ToolError};
 use crate::files::{self, MIB};
 use statsmod_spec::design::{Cpu, CpuKind, DesignError, Source};
@@ -132,11 +132,14 @@ pub(super) async fn locate(
         Source::File(path) => return Ok((design.path.with_file_name("").join(path), None)),
         Source::Packaged(name, file) => (name, file),
     };
-    let Some(package) = CpuPackage::KNOWN.iter().find(|package| package.name.eq_ignore_ascii_case(name)) else {
-        let known: Vec<String> = CpuPackage::KNOWN.iter().map(|package| package.name.to_lowercase()).collect();
-        return Err(fault(design, key, &format!("names the package `{name}`; there are {}", known.join(", "))));
+    let (folder, package) = match CpuPackage::KNOWN.iter().find(|package| package.name.eq_ignore_ascii_case(name)) {
+        Some(package) => (package.folder(observe).await?, package.name),
+        None if name == OWN => (own_folder()?, OWN),
+        None => {
+            let known: Vec<String> = CpuPackage::KNOWN.iter().map(|package| package.name.to_lowercase()).collect();
+            return Err(fault(design, key, &format!("names the package `{name}`; there are {}", known.join(", "))));
+        }
     };
-    let folder = package.folder(observe).await?;
     let path = folder.join(file.replace('\\', "/"));
     if path.exists() {
         return Ok((path, Some((folder, name.clone()))));
@@ -144,7 +147,7 @@ pub(super) async fn locate(
     let beside = std::fs::read_dir(path.with_file_name("")).into_iter().flatten().flatten();
     let beside: Vec<String> = beside.map(|entry| entry.file_name().to_string_lossy().into()).collect();
     let hint = suggest::hint(file.rsplit('/').next().unwrap_or(file), beside.iter().map(String::as_str));
-    Err(fault(design, key, &format!("names `{file}`, which {} does not have{hint}", package.name)))
+    Err(fault(design, key, &format!("names `{file}`, which {package} does not have{hint}")))
 }
 
 struct Gatherer<'a> {
