@@ -15,6 +15,7 @@ pub mod pins;
 pub mod tasks;
 pub mod truth;
 pub mod waves;
+pub mod wide;
 pub mod xc7;
 
 use statsmod::flow::{self, Linpack};

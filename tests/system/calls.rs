@@ -4,6 +4,7 @@ use crate::rig::{Desk, Step, block_on, fixture, repository, row, succeed, text};
 use statsmod::profile::Profile;
 use statsmod::program::Program;
 use statsmod::{Address, flow};
+use statsmod_spec::description::Isa;
 use std::collections::BTreeMap;
 
 /// Instructions for each path, whose names are joined by `;`. A task's name comes first.
@@ -64,7 +65,7 @@ pub fn riscv_paths(program: &Program, trace: &[Step]) -> Paths {
             let links = if last.size == 4 {
                 half & 0x77 == 0x67 && half & 0xf80 != 0
             } else {
-                half & 0xe003 == 0x2001 || half & 0xf07f == 0x9002
+                half & 0xe003 == 0x2001 && program.isa != Isa::Rv64 || half & 0xf07f == 0x9002
             };
             if links {
                 frames.push(Frame { functions: Vec::new(), returns: (last.pc + last.size, step.sp) });

@@ -9,7 +9,7 @@ fn holds(row: &Row, address: u64) -> bool {
     row.ranges.iter().any(|(start, end)| (start.0..end.0).contains(&address))
 }
 
-fn assert_equals(profile: &Profile, accesses: &[[u64; 3]]) {
+pub fn assert_equals(profile: &Profile, accesses: &[[u64; 3]]) {
     assert!(profile.exact && accesses.len() > 30);
     for row in &profile.rows {
         let count = |kind: u64| accesses.iter().filter(|it| it[2] == kind && holds(row, it[1])).count() as u64;
@@ -21,7 +21,7 @@ fn assert_equals(profile: &Profile, accesses: &[[u64; 3]]) {
     );
 }
 
-fn assert_stack_equals_emulator(desk: &Desk, profile: &Profile, program: &str) {
+pub fn assert_stack_equals_emulator(desk: &Desk, profile: &Profile, program: &str) {
     let pointers: Vec<u64> = desk.trace(program).iter().map(|step| step.sp).filter(|sp| *sp > 0).collect();
     let stack = &profile.data.as_ref().unwrap().stacks[0];
     // The first values are halves of an address.

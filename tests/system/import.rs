@@ -40,6 +40,8 @@ fn a_small_file_gives_the_joules_worked_out_by_hand() {
     );
     assert_eq!(millijoules(&import(&desk, fixture("lynsyn.csv"), "--sensor 1")), [0.2, 0.8, 0.0]);
     assert_eq!(millijoules(&import(&desk, fixture("lynsyn.csv"), "--core 1")), [7.4, 0.0, 0.0]);
+    let both = import(&desk, fixture("lynsyn.csv"), "--harts");
+    assert_eq!([0, 1].map(|hart| millijoules(&both.hart(hart).unwrap())), [[0.35, 3.1, 0.25], [3.7, 0.0, 0.0]]);
     assert!(desk.error("import in.csv --symbols app.nm --max-energy 7mJ").contains("7.400 mJ"));
     assert!(desk.error("import in.csv --symbols app.nm --sensor 2").contains("it has 2 sensors"));
     assert!(desk.error("import in.csv --symbols app.nm -o in.csv").contains("is an input"));

@@ -29,6 +29,8 @@ fn options() -> Vec<(&'static str, Value)> {
         ("--cycles", json!({"cycles": 2500})),
         ("--context", json!({"context": 1})),
         ("--mode", json!({"modes": ["machine"]})),
+        ("--hart", json!({"hart": 0})),
+        ("--trigger-hart", json!({"trigger_hart": 0, "from": "first"})),
         ("--attach", json!({"attach": true})),
         ("--apart", json!({"apart": ["kernel"]})),
         ("--max-cycles", json!({"max_cycles": 90_000})),

@@ -137,7 +137,9 @@ fn a_vhdl_cpu_in_ghdl_equals_unicorn_in_every_format() {
             assert_eq!(counts["cycles"], counts["instructions"] + 2 * counts["loads"], "{flags}");
         }
     }
-    assert!(desk.error("profile program.elf --device wave:run.ghw").contains("shows no VexRiscv, LEON2 or RVFI"));
+    assert!(
+        desk.error("profile program.elf --device wave:run.ghw").contains("shows no VexRiscv, LEON2, Rocket or RVFI")
+    );
     assert!(
         desk.error("profile program.elf --device wave:run.vcd --design record.toml")
             .contains("lacks `last.pc`, `last.valid`")
