@@ -141,7 +141,8 @@ pub fn generate_wired(design: &Design, wiring: &Wiring, target: Target) -> Hardw
 /// The further files that make `hardware` an IP block for Vivado, if the design has an AXI4-Lite slave and no CPU whose
 /// inner signals are needed.
 pub fn package_for_vivado(design: &Design, wiring: &Wiring, hardware: &Hardware) -> Vec<File> {
-    let is_reachable = design.cpu.as_ref().is_none_or(|cpu| !cpu.ports.is_empty());
+    let is_reachable =
+        design.cpu.as_ref().is_none_or(|cpu| !cpu.ports.is_empty() && cpu.ports.keys().all(|name| !name.contains('.')));
     match design.core.bus {
         Some(SlaveBus::Axi4Lite) if is_reachable => {
             ip::files(design, wiring, hardware, &heading(&design.description()))

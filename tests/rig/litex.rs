@@ -17,7 +17,7 @@ impl Desk {
             "riscv64-unknown-elf-gcc -march=rv32im -mabi=ilp32 -O2 -g -nostdlib -Wall -Werror -ffunction-sections {flags} \
              -DFOR_EVER={} -Wl,-T,link.ld '{}' -o {name}.elf $(echo 'ENTRY(_start) SECTIONS {{ .text {origin} : {{ *(.text._start) *(.text*) }} }}' > link.ld)
              riscv64-unknown-elf-objcopy -O binary {name}.elf {name}.bin",
-            u8::from(origin == 0),
+            u8::from(name == "rom" || origin == 0),
             repository("tests/fixtures/litex/work.c").display()
         ));
     }
@@ -33,8 +33,20 @@ impl System {
     /// Builds a kind that `system.py` knows, in a folder of that name. Its ROM is `rom.elf`.
     pub fn start(desk: &Desk, kind: &str) -> Self {
         desk.litex_program("rom", 0, "");
-        let (mut python, log) = (desk.litex_python(), format!("{kind}.log"));
-        python.arg(repository("tests/fixtures/litex/system.py")).args([kind, kind]);
+        Self::serve(desk, desk.litex_python().arg(repository("tests/fixtures/litex/system.py")), kind)
+    }
+
+    /// The same for a 64-bit CPU's package, and a RAM at `ram`.
+    pub fn start_wide(desk: &Desk, package: &str, ram: u32) -> Self {
+        desk.litex_program("rom", 0x1000_0000, &format!("-march=rv64imac -mabi=lp64 -mcmodel=medany -DRAM={ram}"));
+        let mut python = desk.litex_python();
+        python.env("PACKAGE", super::linked::package(package)).arg(repository("tests/fixtures/litex/wide.py"));
+        Self::serve(desk, &mut python, &package.to_lowercase())
+    }
+
+    fn serve(desk: &Desk, python: &mut Command, kind: &str) -> Self {
+        let log = format!("{kind}.log");
+        python.args([kind, kind]);
         python.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(std::fs::File::create(desk.path(&log)).unwrap());
         let (mut process, folder) = (Background(python.spawn().unwrap()), desk.path(kind));
         while !folder.join("device").exists() {

@@ -21,6 +21,12 @@ impl Desk {
         self.compile_for("sim-rocket-2", "harts", &source, "-DLIMIT=200");
     }
 
+    pub fn lab_with_two_harts(&self) -> super::lab::Lab {
+        let design = repository("bitstreams/sim-rocket-2.toml");
+        self.write("lab.toml", format!("[[board]]\nname = 'two'\ndevice = 'sim'\ndesign = '{}'\n", design.display()));
+        self.lab("--config lab.toml")
+    }
+
     /// Makes `high.elf`, which runs `variables.c` where a kernel does, and `high.map`.
     pub fn high(&self) {
         self.write("variables.c", super::fixture("variables.c"));

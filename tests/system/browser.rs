@@ -81,3 +81,16 @@ fn data_rows_and_coverage_show_in_the_report_and_in_the_lab() {
     let lab = desk.lab("");
     browse(&desk, "data.js", &[&lab.login()]);
 }
+
+#[test]
+fn harts_and_64_bit_addresses_show_in_the_report_and_in_the_lab() {
+    let desk = Desk::new();
+    desk.two_harts();
+    desk.high();
+    for (name, options) in [("harts", "--interval 1000"), ("high", "--annotate")] {
+        desk.profile(&format!("{name}.elf {options} -o {name}.json"));
+        succeed(&mut desk.statsmod(&format!("report {name}.json --format html -o {name}.html")));
+    }
+    desk.shell("riscv64-unknown-elf-nm high.elf | sed -n 's/\\(.*\\) t dive$/0x\\1/p' > dive.txt");
+    browse(&desk, "harts.js", &[&desk.lab_with_two_harts().login()]);
+}

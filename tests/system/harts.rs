@@ -93,7 +93,7 @@ fn reports_show_the_sum_one_hart_or_each_and_what_they_waited_for() {
 
     let report = |flags: &str| succeed(&mut desk.statsmod(&format!("report all.json {flags}")));
     assert!(report("").contains("The imbalance is") && !report("--hart 0").contains("hart_main"));
-    assert!(report("--each-hart --format folded").lines().any(|line| line.starts_with("hart 1;")));
+    assert!(report("--each-hart --format folded").lines().any(|line| line.starts_with("_start [hart 1];")));
     assert!(report("--format csv").lines().next().unwrap().contains("hart"));
     for format in ["html", "flame", "pprof", "callgrind", "folded", "gem5", "tree", "annotate", "perfetto"] {
         for view in ["", "--hart 1", "--each-hart"] {
@@ -142,14 +142,7 @@ fn harts_run_programs_of_their_own_and_one_starts_and_stops_the_other() {
     assert_eq!(row(&rest, "drains"), row(&one, "drains"));
 
     assert!(desk.error("profile zero.elf --hart-program 1=zero.elf").contains("memory of its own"));
-    desk.write(
-        "lab.toml",
-        format!(
-            "[[board]]\nname = 'two'\ndevice = 'sim'\ndesign = '{}'\n",
-            repository("bitstreams/sim-rocket-2.toml").display()
-        ),
-    );
-    let lab = desk.lab("--config lab.toml");
+    let lab = desk.lab_with_two_harts();
     assert_eq!(desk.profile(&format!("{both} --server {}", lab.login())).rows, whole.rows);
     let uploads = ["zero.elf", "one.elf"].map(|name| lab.upload(&desk, name));
     let id = lab.submit(json!({"program": uploads[0], "hart_programs": {"1": uploads[1]}, "options": {"hart": 1}}));

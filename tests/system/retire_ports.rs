@@ -110,8 +110,8 @@ fn each_instruction_of_a_pair_counts_in_its_own_function_and_call_path() {
         for (interval, clocks) in profile.timeline.as_ref().unwrap().intervals.iter().zip(clocks.chunks(100)) {
             assert_eq!(interval.total["instructions"], clocks.concat().len() as u64);
         }
-        let inside = desk.profile("program.elf --device wave:run.vcd --inside fill");
-        assert_eq!(inside.total["instructions"], row(&profile, "fill")["instructions"]);
+        let inside = desk.profile("program.elf --device wave:run.vcd --inside sum");
+        assert_eq!(inside.total["instructions"], row(&profile, "sum")["instructions"]);
         for limit in 200..206 {
             let short = desk.profile(&format!("program.elf --device wave:run.vcd --cycles {limit}"));
             assert_eq!(

@@ -100,7 +100,7 @@ fn an_rv64_program_gets_rocket_and_a_kernels_addresses_reach_every_export_whole(
     ] {
         succeed(&mut desk.statsmod(&format!("report high.json --format {format} -o {format}")));
     }
-    assert!(desk.read("html").contains(&format!("\"0x{start}\"")));
+    assert!(desk.read("html").contains(&format!("{{\"digits\":\"{}\"}}", dive.ranges[0].0.0)));
     assert!(desk.shell("go tool pprof -raw pprof").contains(start) && desk.read("callgrind").contains(start));
     assert!(desk.read("annotate").contains(start) && desk.read("annotate").contains("addiw"));
 

@@ -8,6 +8,7 @@ use crate::program::Function;
 use csv::ByteRecord;
 use statsmod_spec::Address;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Take};
 use std::path::Path;
 
@@ -176,14 +177,14 @@ impl<R: Read> Lines<R> {
         )))
     }
 
-    /// The seconds, the PC and the watts of this line.
-    fn sample(&self, core: usize, sensors: std::ops::Range<usize>) -> Result<(f64, Address, f64), ImportError> {
+    /// The seconds and the watts of this line.
+    fn sample(&self, sensors: std::ops::Range<usize>) -> Result<(f64, f64), ImportError> {
         self.check_width()?;
         let number = |column: usize, what: &str| self.number(self.places[column], what);
         let power =
             |at: usize| Ok(number(1 + CORES + at, "a current")? * number(1 + CORES + SENSORS + at, "a voltage")?);
         let watts = sensors.map(power).sum::<Result<f64, ImportError>>()?;
-        Ok((number(0, "the time")?, Address(self.whole(self.places[1 + core], "the PC")?), watts))
+        Ok((number(0, "the time")?, watts))
     }
 }
 
@@ -267,13 +268,83 @@ fn open(path: &Path) -> Result<Lines<impl Read>, ImportError> {
 /// Reads a file of any length. A sample's power, times the time since the sample before, goes to the
 /// one of `functions` that holds its PC. They are in order of address, and do not overlap.
 pub fn import(path: &Path, functions: &[Function], columns: Columns) -> Result<Profile, ImportError> {
+    Ok(read(path, columns, |_| Ok(vec![Core::new(columns.core, functions)]))?.remove(0))
+}
+
+/// As [`import`], with each of the file's cores as a hart. Those in `own` run programs of their own. The sensors cannot tell the
+/// harts apart, so each gets an equal share of every sample.
+pub fn import_harts(
+    path: &Path,
+    functions: &[Function],
+    own: &BTreeMap<usize, Vec<Function>>,
+    sensor: Option<usize>,
+) -> Result<Profile, ImportError> {
+    let cores = |count: usize| match own.range(count..).next() {
+        Some((hart, _)) => Err(format!("it has {count} cores, and so no hart {hart}")),
+        None => Ok((0..count).map(|at| Core::new(at, own.get(&at).map_or(functions, Vec::as_slice))).collect()),
+    };
+    let parts = read(path, Columns { core: 0, sensor }, cores)?;
+    Ok(Profile::of_harts(parts.into_iter().zip(0..).map(|(part, hart)| part.of_hart(hart)).collect()))
+}
+
+/// What the PCs of one column have been given.
+struct Core<'a> {
+    column: usize,
+    functions: &'a [Function],
+    rows: Vec<Sums>,
+    other: Sums,
+}
+
+impl<'a> Core<'a> {
+    fn new(column: usize, functions: &'a [Function]) -> Self {
+        Self { column, functions, rows: vec![Sums::default(); functions.len()], other: Sums::default() }
+    }
+
+    fn holder(&mut self, pc: Address) -> &mut Sums {
+        let before = self.functions.partition_point(|function| function.range.start <= pc).checked_sub(1);
+        before.filter(|at| pc < self.functions[*at].range.end).map_or(&mut self.other, |at| &mut self.rows[at])
+    }
+
+    /// `origin` and `sampled` are what all cores have in common.
+    fn profile(self, total: Sums, mut origin: Origin, sampled: Sampled) -> Profile {
+        let row = |(function, sums): (&Function, Sums)| Row {
+            counts: sums.counts(),
+            energy: sums.energy(total.samples),
+            ..function.into()
+        };
+        if self.other.samples == total.samples {
+            origin.warnings.insert(0, "no PC is in any function; check --symbols and --core".into());
+        }
+        Profile {
+            format: FORMAT,
+            passes: 1,
+            origin,
+            events: vec!["samples".into()],
+            total: total.counts(),
+            other: self.other.counts(),
+            rows: self.functions.iter().zip(self.rows).map(row).collect(),
+            sampled: Some(Sampled { other: self.other.energy(total.samples), ..sampled }),
+            ..Profile::default()
+        }
+    }
+}
+
+/// Gives a profile for each core that `choose` makes of the number that the file has. The file may be a pipe.
+fn read<'a>(
+    path: &Path,
+    columns: Columns,
+    choose: impl FnOnce(usize) -> Result<Vec<Core<'a>>, String>,
+) -> Result<Vec<Profile>, ImportError> {
     let mut lines = open(path)?;
     let (sensors, simulated) = lines.heading(columns)?;
-    let (mut rows, mut other, mut total) = (vec![Sums::default(); functions.len()], Sums::default(), Sums::default());
-    let (mut trace, mut last, mut repeats) = (Trace::default(), None, 0);
+    let mut cores = choose(lines.cores).map_err(|why| lines.fault(why))?;
+    let (mut total, mut trace, mut last, mut repeats) = (Sums::default(), Trace::default(), None, 0);
     while lines.advance()? {
-        let (time, pc, watts) = lines.sample(columns.core, sensors.clone())?;
-        let seconds = time - last.unwrap_or(time);
+        let (time, watts) = lines.sample(sensors.clone())?;
+        let (seconds, share) = (time - last.unwrap_or(time), watts / cores.len() as f64);
+        for core in &mut cores {
+            core.holder(Address(lines.whole(lines.places[1 + core.column], "the PC")?)).add(seconds, share);
+        }
         repeats += u64::from(last == Some(time));
         if total.joules.abs() + (seconds * watts).abs() > MOST_JOULES / 4.0 {
             return Err(lines.fault("the energy is beyond belief; check the columns' decimal marks"));
@@ -283,69 +354,27 @@ pub fn import(path: &Path, functions: &[Function], columns: Columns) -> Result<P
                 lines.fault("the time does not go forward; keep the rows in order, and all the decimals of each time")
             );
         }
-        let holder = functions.partition_point(|function| function.range.start <= pc).checked_sub(1);
-        holder.filter(|at| pc < functions[*at].range.end).map_or(&mut other, |at| &mut rows[at]).add(seconds, watts);
-        total.add(seconds, watts);
+        total.add(seconds, share);
         trace.add(time, watts);
         last = Some(time);
     }
     if total.samples < 2 {
         return Err(lines.fault("the file ends with fewer than two samples"));
     }
-    let row = |(function, sums): (&Function, Sums)| Row {
-        counts: sums.counts(),
-        energy: sums.energy(total.samples),
-        ..function.into()
-    };
-    let unnamed =
-        (other.samples == total.samples).then(|| "no PC is in any function; check --symbols and --core".into());
     let repeated = (repeats > 0)
         .then(|| format!("{repeats} samples have the time of the one before, and so no energy; was the time rounded?"));
     let program = path.file_name().map(|name| name.to_string_lossy().into());
-    Ok(Profile {
-        format: FORMAT,
-        passes: 1,
-        origin: Origin { program, warnings: unnamed.into_iter().chain(repeated).collect(), ..Origin::default() },
-        events: vec!["samples".into()],
-        total: total.counts(),
-        other: other.counts(),
-        rows: functions.iter().zip(rows).map(row).collect(),
-        sampled: Some(Sampled {
-            simulated,
-            readings: total.samples,
-            seconds: total.seconds,
-            total: total.energy(total.samples),
-            other: other.energy(total.samples),
-            peak_w: trace.peak,
-            trace: trace.points(),
-            ..Sampled::default()
-        }),
-        ..Profile::default()
-    })
-}
-
-/// As [`import`], with each column of PCs as a hart. There is one for each of `functions`, up to four. The sensors cannot tell the
-/// harts apart, so each gets an equal share of every sample.
-pub fn import_harts(path: &Path, functions: &[&[Function]], sensor: Option<usize>) -> Result<Profile, ImportError> {
-    let share = |energy: &mut Energy| {
-        for figure in [&mut energy.energy_j, &mut energy.energy_margin_j, &mut energy.power_w].into_iter().flatten() {
-            *figure /= functions.len() as f64;
-        }
+    let origin = Origin { program, warnings: repeated.into_iter().collect(), ..Origin::default() };
+    let sampled = Sampled {
+        simulated,
+        readings: total.samples,
+        seconds: total.seconds,
+        total: total.energy(total.samples),
+        peak_w: trace.peak,
+        trace: trace.points(),
+        ..Sampled::default()
     };
-    let of_hart = |(core, functions): (usize, &&[Function])| {
-        let mut profile = import(path, functions, Columns { core, sensor })?;
-        let sums = profile.sampled.iter_mut().flat_map(|sampled| [&mut sampled.total, &mut sampled.other]);
-        profile.rows.iter_mut().map(|row| &mut row.energy).chain(sums).for_each(share);
-        Ok(profile.of_hart(core as u32))
-    };
-    functions.iter().enumerate().map(of_hart).collect::<Result<_, _>>().map(Profile::of_harts)
-}
-
-/// How many cores a file says that it has, from 1 to 4.
-pub fn cores(path: &Path) -> Result<usize, ImportError> {
-    let mut lines = open(path)?;
-    lines.heading(Columns::default())?;
-    Ok(lines.cores)
+    Ok(cores.into_iter().map(|core| core.profile(total, origin.clone(), sampled.clone())).collect())
 }
 
 /// The text of a file with one sensor and one core.

@@ -95,12 +95,12 @@ fn flame(profile: &Profile) -> Option<Vec<Flame>> {
     Some(boxes.into_iter().map(|((parent, name), counts)| Flame { name: name.into(), parent, counts }).collect())
 }
 
-/// JSON for a browser, which would round a whole number above 2^53. Such a number is a string of its digits.
+/// JSON for a browser, which would round a whole number above 2^53. Such a number is an object with the string `digits`.
 pub(crate) fn for_javascript(value: &impl Serialize) -> String {
     struct Unrounded;
     impl serde_json::ser::Formatter for Unrounded {
         fn write_u64<W: Write + ?Sized>(&mut self, writer: &mut W, value: u64) -> io::Result<()> {
-            if value >> 53 == 0 { write!(writer, "{value}") } else { write!(writer, "\"{value}\"") }
+            if value >> 53 == 0 { write!(writer, "{value}") } else { write!(writer, "{{\"digits\":\"{value}\"}}") }
         }
     }
     let mut bytes = Vec::new();

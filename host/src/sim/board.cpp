@@ -133,6 +133,8 @@ int main(int count, char** arguments) {
         return 1;
     }
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    // Without this a CPU that asks for a plusarg ends the simulator.
+    Verilated::commandArgs(1, arguments);
     const auto model = std::make_unique<Vtop>();
     Vtop& soc = *model;
     Uart uart(clocks_per_bit);

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use tokio::process::Command;
 
 /// Registers and RAMs start at 0, as in an FPGA. A CPU's lint is not ours to fix.
-const FLAGS: &str =
-    "--cc -O3 --x-assign 0 --x-initial 0 --no-timing -Wno-fatal -Wno-lint -Wno-style --Mdir objects --top-module";
+/// Before 5.018 Verilator writes past the end of a wide constant that it has not expanded into words.
+const FLAGS: &str = "--cc -O3 --x-assign 0 --x-initial 0 --no-timing --expand-limit 4096 -Wno-fatal -Wno-lint -Wno-style \
+    --Mdir objects --top-module";
 /// Verilator's own library. It is the same for all our models, and takes as long to compile as a small one.
 const RUNTIME: [&str; 2] = ["verilated.o", "verilated_threads.o"];
 const LARGEST_PROGRAM: u64 = 1024 * MIB;

@@ -11,7 +11,8 @@ import { action } from "./parts.js";
 export function exportsView(id, { formats = [], profile }, choice) {
   const errors = h("div", { class: "errors" });
   const items = formats.map(({ name, file, description }) => {
-    const path = () => `/runs/${id}/report?${new URLSearchParams({ format: name, rank_by: choice.event })}`;
+    const hart = choice.hart === undefined ? "" : `&hart=${choice.hart}`;
+    const path = () => `/runs/${id}/report?${new URLSearchParams({ format: name, rank_by: choice.event })}${hart}`;
     const button = action(name, errors, () => download(path(), file));
     return h("li", {}, button, h("span", {}, description, h("span", { class: "hint" }, file)));
   });

@@ -3,7 +3,7 @@
 import { nameColumn, numberColumn } from "../views/columns.js";
 import { button, search, tick, toolbar } from "../views/controls.js";
 import { h } from "../views/dom.js";
-import { grouped, hex, plural } from "../views/format.js";
+import { grouped, plural } from "../views/format.js";
 import { Grid } from "../views/grid.js";
 import { matcher } from "../views/pattern.js";
 import { card, field } from "./parts.js";
@@ -55,8 +55,14 @@ export class FunctionPicker {
     this.#grid.setColumns([
       { label: "", width: "34px", kind: "track", cell: () => h("i", { class: "box" }) },
       nameColumn("function", functions, true),
-      { ...numberColumn("address", functions, (it) => it.start, hex), kind: "number place" },
-      numberColumn("bytes", functions, (it) => it.end - it.start),
+      {
+        label: "address",
+        kind: "number place",
+        width: `${8.4 * (functions.at(-1)?.address.length ?? 10) + 24}px`,
+        key: ({ address }) => address.slice(2).padStart(16, "0"),
+        cell: ({ address }) => address,
+      },
+      numberColumn("bytes", functions, (it) => it.bytes),
     ]);
     this.#grid.setRows(this.#matching());
     this.#count();

@@ -15,6 +15,7 @@ import { patiently, pause, watch } from "./poll.js";
 
 /** How long typing must rest before the daemon is asked. */
 const SETTLE_MS = 200;
+const MOST_HARTS = 8;
 
 class Form {
   /** @type {Board[]} */ #boards = [];
@@ -35,6 +36,7 @@ class Form {
   #scope = h("input", { type: "text", placeholder: "only if it has several CPUs", oninput: () => this.#plan() });
   #scopeField = h("div", { class: "fields" }, field("Scope", this.#scope));
   #files;
+  /** The programs of hart 1 and those after it. */ #harts;
 
   /** @param {number} limit The largest upload. */
   constructor(limit) {
@@ -48,12 +50,15 @@ class Form {
       waveform: slot("Waveform", "Optional: a VCD, FST or GHW file to profile in place of the board"),
       design: slot("Waveform's design", "Optional: a design file that names the CPU's signals"),
     };
+    this.#harts = Array.from({ length: MOST_HARTS - 1 }, (_, at) =>
+      slot(`Hart ${at + 1}'s program`, "Optional: an ELF file, if it runs another"),
+    );
     const refusal = h("div", { class: "errors" });
     const example = action("Run the Linpack example", refusal, () =>
       this.#submit("/examples/linpack", { board: this.#board?.name }),
     );
     const board = h("label", { class: "picker" }, "Board", this.#select);
-    const slots = Object.values(this.#files).map(({ element }) => element);
+    const slots = [...Object.values(this.#files), ...this.#harts].map(({ element }) => element);
     this.parts = [
       h(
         "div",
@@ -110,6 +115,7 @@ class Form {
     fill(this.#boardProblem, board.problem && notice("warning", `${board.name}: ${board.problem}`));
     this.#files.bitfile.element.hidden = !board.takes_bitfile;
     this.#files.waveform.element.hidden = board.kind !== "sim";
+    for (const [at, { element }] of this.#harts.entries()) element.hidden = at + 1 >= (board.description?.harts ?? 1);
     if (this.#listEvents()) this.#plan();
   }
 
@@ -126,7 +132,7 @@ class Form {
   /** The part of the request that decides what the functions are. */
   #program() {
     const { program, symbols } = this.#files;
-    if (Object.values(this.#files).some(({ busy }) => busy)) return undefined;
+    if ([...Object.values(this.#files), ...this.#harts].some(({ busy }) => busy)) return undefined;
     const files = symbols.uploads.map(({ id }) => id).join(",");
     const ids = { program: program.uploads[0]?.id, symbols: files || undefined };
     return ids.program === undefined ? undefined : { board: this.#board?.name, ...ids, ...this.#options.readRaw() };
@@ -136,6 +142,11 @@ class Form {
     return {
       ...this.#program(),
       sources: this.#files.sources.uploads.map(({ id }) => id),
+      hart_programs: Object.fromEntries(
+        this.#harts.flatMap(({ element, uploads }, at) =>
+          element.hidden ? [] : uploads.map(({ id }) => [at + 1, id]),
+        ),
+      ),
       bitfile: this.#bitfile?.id,
       waveform: this.#waveform,
       options: { ...this.#functions.read(), ...this.#events.read(), ...this.#options.read() },

@@ -78,6 +78,14 @@ const WHEN = [
     placeholder: "runs of the region",
     needs: (it) => it.regions,
   },
+  { key: "hart", label: "Only on hart", type: "number", placeholder: "all", needs: (it) => (it.harts ?? 1) > 1 },
+  {
+    key: "trigger_hart",
+    label: "From and Until on hart",
+    type: "number",
+    placeholder: "any",
+    needs: (it) => (it.harts ?? 1) > 1,
+  },
   { key: "max_cycles", label: "Fail after", type: "number", placeholder: "clocks" },
   { key: "cycles", label: "Stop after", type: "number", placeholder: "clocks" },
   { key: "every", label: "Every run from From to Until", type: "flag", needs: (it) => it.regions },
@@ -103,7 +111,7 @@ const TASKS = [
 
 /** @type {Option[]} */
 const RAW = [
-  { key: "isa", label: "Instruction set", type: ["", "rv32", "sparc"] },
+  { key: "isa", label: "Instruction set", type: ["", "rv32", "rv64", "sparc"] },
   { key: "load_address", label: "Load address", type: "number", placeholder: "start of RAM" },
   { key: "entry", label: "Entry", type: "number", placeholder: "_start" },
 ];

@@ -2,7 +2,7 @@
 
 /** @typedef {{user: string, version: string, limits: {upload_bytes: number, queue: number}}} Session */
 /** @typedef {{id: string, name: string, bytes: number}} Upload */
-/** @typedef {{name: string, start: number, end: number}} FunctionSymbol */
+/** @typedef {{name: string, address: string, bytes: number}} FunctionSymbol */
 /** @typedef {{name: string, isa: string, has_debug_info: boolean, warnings: string[], functions: FunctionSymbol[]}} Symbols */
 /** @typedef {{passes: number, at_least: boolean, rows: number, events: string[]}} Plan */
 /** @typedef {{step: string, pass: number, passes: number, cycles: number, place: string | null}} Progress */
@@ -15,6 +15,7 @@
  * @property {string[]} [estimates]
  * @property {number} lanes
  * @property {number} [groups]
+ * @property {number} [harts]
  * @property {boolean} [regions]
  * @property {{name: string}} [cpu]
  * @property {{rows: number}} [table]

@@ -9,8 +9,11 @@ export const grouped = (count) => WHOLE.format(count);
 /** @param {number} count */
 export const signed = (count) => (count > 0 ? "+" : "") + grouped(count);
 
-/** @param {number} address */
-export const hex = (address) => `0x${address.toString(16).padStart(8, "0")}`;
+/** @param {import("./types.js").Address} address */
+export function hex(address) {
+  const whole = typeof address === "number" ? address : BigInt(address.digits);
+  return `0x${whole.toString(16).padStart(8, "0")}`;
+}
 
 /** @param {number} count @param {string} one */
 export const plural = (count, one, many = `${one}s`) => `${grouped(count)} ${count === 1 ? one : many}`;

@@ -199,6 +199,20 @@ export class Grid {
 }
 
 /**
+ * A grid of a few rows that never change.
+ * @template T
+ * @param {string} label
+ * @param {T[]} rows
+ * @param {Column<T>[]} columns
+ */
+export function shortGrid(label, rows, columns) {
+  const grid = new Grid({ label, short: true });
+  grid.setColumns(columns);
+  grid.setRows(rows);
+  return grid.element;
+}
+
+/**
  * @template T
  * @param {T[]} rows
  * @param {(row: T) => number | string | undefined} key

@@ -3,7 +3,7 @@
 import { nameColumn, numberColumn } from "./columns.js";
 import { h } from "./dom.js";
 import { percent } from "./format.js";
-import { Grid } from "./grid.js";
+import { shortGrid } from "./grid.js";
 
 /** @import {Column} from "./grid.js" */
 /** @import {View} from "./types.js" */
@@ -16,10 +16,7 @@ import { Grid } from "./grid.js";
  * @param {string} otherwise What to say if there are no rows.
  */
 function part(label, rows, columns, otherwise) {
-  const grid = new Grid({ label, short: true });
-  grid.setColumns(columns);
-  grid.setRows(rows);
-  return [h("h2", {}, label), rows.length ? grid.element : h("p", {}, otherwise)];
+  return [h("h2", {}, label), rows.length ? shortGrid(label, rows, columns) : h("p", {}, otherwise)];
 }
 
 /** @param {View} view */

@@ -10,11 +10,11 @@ import { summary } from "./summary.js";
 /** @import {Tab, View} from "./types.js" */
 
 /** @param {View} view */
-function exportView({ profile }) {
-  const download = () =>
-    save("profile.json", new Blob([JSON.stringify(profile, null, 2), "\n"], { type: "application/json" }));
+function exportView({ profile, harts }) {
+  const text = () => JSON.stringify(profile, null, 2).replace(/\{\s*"digits": "(\d+)"\s*\}/g, "$1");
+  const download = () => save("profile.json", new Blob([text(), "\n"], { type: "application/json" }));
   return empty(
-    "This file holds the whole profile",
+    harts.length ? "This file holds the harts' sum, and the profile of each" : "This file holds the whole profile",
     "Download it, and `statsmod report profile.json --format FORMAT` writes `csv`, `pprof`, `callgrind`, `folded`, `gem5`, `perfetto` and the other formats.",
     button("Download profile.json", download, "primary"),
   );

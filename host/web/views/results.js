@@ -1,12 +1,13 @@
 /** The views of a profile, as tabs. The address's fragment names the open one, so a link leads to it. */
 
 import { barsView } from "./bars.js";
-import { caveat } from "./controls.js";
+import { caveat, picker } from "./controls.js";
 import { own } from "./counts.js";
 import { coverageView } from "./coverage.js";
 import { fill, h } from "./dom.js";
 import { energyView } from "./energy.js";
 import { flameView } from "./flame.js";
+import { hartsView } from "./harts.js";
 import { memoryView } from "./memory.js";
 import { regionView } from "./region.js";
 import { scheduleView } from "./schedule.js";
@@ -27,6 +28,7 @@ export const TABS = [
   { id: "stalls", label: "Stalls", draw: stallsView },
   { id: "energy", label: "Energy", draw: energyView },
   { id: "timeline", label: "Timeline", draw: timelineView },
+  { id: "harts", label: "Harts", draw: hartsView, suits: (view) => view.harts.length > 0 },
   { id: "tasks", label: "Tasks", draw: tasksView, suits: (view) => taskTotals(view).tasks.length > 0 },
   { id: "schedule", label: "Schedule", draw: scheduleView, suits: (view) => view.profile.realtime },
   { id: "region", label: "Region", draw: regionView, suits: (view) => view.profile.region },
@@ -67,7 +69,8 @@ export function results(view, offered, signal) {
     }
     hideTip();
     panel.setAttribute("aria-labelledby", buttons[shown].id);
-    fill(panel, tabs[shown].draw(view, choice));
+    const own = view.harts.find(({ profile }) => profile.hart === choice.hart && tabs[shown].id !== "harts");
+    fill(panel, tabs[shown].draw({ ...view, ...own }, choice));
   }
   /** Only a jump from one view into another is a step for Back to undo. @param {string} id */
   function open(id, replace = false) {
@@ -87,5 +90,16 @@ export function results(view, offered, signal) {
   draw();
   const doubts = view.diff?.caveats?.join("; ") || view.caveat;
   const list = h("div", { class: "tabs", role: "tablist", "aria-label": "Views", onkeydown }, ...buttons);
-  return h("section", { class: "results" }, doubts !== null && caveat(doubts), list, panel);
+  const harts = picker("Hart", ["all", ...view.harts.map(({ profile }) => String(profile.hart))], "all", (hart) => {
+    choice.hart = hart === "all" ? undefined : Number(hart);
+    draw();
+  });
+  return h(
+    "section",
+    { class: "results" },
+    doubts !== null && caveat(doubts),
+    view.harts.length > 0 && harts,
+    list,
+    panel,
+  );
 }

@@ -41,6 +41,7 @@ function columnsOf(profile, event, lines, opened) {
   const whole = countOf(profile.total, event);
   const hottest = lines.reduce((most, line) => Math.max(most, weight(line.pieces, event)), 1);
   const longest = lines.reduce((most, line) => Math.max(most, line.text.length + (line.note?.length ?? 0)), 40);
+  const widest = lines.reduce((most, line) => Math.max(most, line.place.length), 10);
   /** @param {Line} line */
   function heat(line) {
     const count = weight(line.pieces, event);
@@ -64,7 +65,7 @@ function columnsOf(profile, event, lines, opened) {
   return [
     { label: "share", kind: "number", width: "72px", cell: heat },
     ...[event, ...profile.events.filter((name) => name === "instructions" && name !== event)].map(counts),
-    { label: "line", kind: "number place", width: "104px", cell: place },
+    { label: "line", kind: "number place", width: `${widest * 8 + 24}px`, cell: place },
     { label: "", kind: "listing", width: `minmax(${longest * 8 + 24}px, 1fr)`, cell: code },
   ];
 }

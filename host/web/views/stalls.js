@@ -14,12 +14,16 @@ import { sourceOpener } from "./source.js";
 /** @param {Row} row */
 const cycles = (row) => countOf(row.counts, "cycles");
 
+/** The clocks of `row` that went to the event `name`. Two instructions may share one. @param {Row} row @param {string} name */
+const clocks = ({ counts }, name) =>
+  countOf(counts, name) - (name === "instructions" ? countOf(counts, "dual_retires") : 0);
+
 /** The events of the stack, and what they leave over in any of `rows`. @param {string[]} stack @param {Row[]} rows */
 function partsOf(stack, rows) {
   const parts = stack.map((name, at) => ({
     name,
     colour: colourOf(at),
-    of: (/** @type {Row} */ row) => countOf(row.counts, name),
+    of: (/** @type {Row} */ row) => clocks(row, name),
   }));
   const rest = (/** @type {Row} */ row) => Math.max(0, cycles(row) - sum(parts.map((part) => part.of(row))));
   return rows.some(rest) ? [...parts, { name: "not split", colour: "series-rest", of: rest }] : parts;
@@ -60,7 +64,7 @@ export function stallsView(view, choice) {
     describe: (row) => ({ title: `${row.name}: ${grouped(cycles(row))} cycles`, readings: readings(row) }),
   });
   /** @param {Row} row */
-  const stalled = (row) => 1 - countOf(row.counts, "instructions") / (cycles(row) || 1);
+  const stalled = (row) => 1 - clocks(row, "instructions") / (cycles(row) || 1);
   const lost = {
     ...numberColumn("stalled", all, stalled, (it) => percent(it, 1)),
     hint: "Cycles that retired nothing",

@@ -7,7 +7,7 @@ import { powerFigure } from "./energy.js";
 import { grouped, percent, plural } from "./format.js";
 import { hideTip, showTip } from "./tooltip.js";
 
-/** @import {Choice, Profile, Slice, View} from "./types.js" */
+/** @import {Choice, Slice, View} from "./types.js" */
 /** @typedef {{name: string, colour: string, of: (slice: Slice) => number}} Series */
 /** @typedef {{slices: Slice[], left: number, right: number, per: number}} Step Its edges are from 0 to 1. */
 
@@ -56,6 +56,7 @@ class Timeline {
   #timed;
   /** Its rows share addresses, so each gets a chart of its own in place of a layer. */ #overlapping;
   #profile;
+  #harts;
   #choice;
   #from = 0;
   #to;
@@ -69,10 +70,15 @@ class Timeline {
   /**
    * @param {Slice[]} slices
    * @param {boolean} timed They are intervals.
-   * @param {Profile} profile
+   * @param {View} view
    * @param {Choice} choice
    */
-  constructor(slices, timed, profile, choice) {
+  constructor(slices, timed, { profile, harts }, choice) {
+    const own = harts.map(({ profile }) => ({
+      ...profile,
+      slices: (timed ? profile.timeline?.intervals : profile.dumps) ?? [],
+    }));
+    this.#harts = own.filter((hart) => hart.slices.length === slices.length);
     this.#overlapping = !!profile.overlapping;
     this.#profile = profile;
     this.#slices = slices;
@@ -120,12 +126,12 @@ class Timeline {
     return (place(at) - place(this.#from)) / (place(this.#to) - place(this.#from) || 1);
   }
 
-  #steps() {
+  #steps(all = this.#slices) {
     const size = Math.ceil((this.#to - this.#from) / MOST_STEPS);
     /** @type {Step[]} */
     const steps = [];
     for (let at = this.#from; at < this.#to; at += size) {
-      const slices = this.#slices.slice(at, Math.min(at + size, this.#to));
+      const slices = all.slice(at, Math.min(at + size, this.#to));
       const per = this.#timed ? sum(slices.map(({ start, end }) => end - start)) : slices.length;
       steps.push({ slices, left: this.#edge(at), right: this.#edge(at + slices.length), per: per || 1 });
     }
@@ -136,8 +142,8 @@ class Timeline {
     const [steps, followed] = [this.#steps(), followedOf(this.#slices[0], this.#event)];
     const series = withRest(this.#overlapping ? [] : followed, this.#event);
     /** @param {string} event @param {Omit<Series, "name">[]} series @param {string} kind */
-    const figure = (event, series, kind, label = event) => {
-      const { peak, picture } = chart(steps, series);
+    const figure = (event, series, kind, label = event, own = steps) => {
+      const { peak, picture } = chart(own, series);
       const top = this.#timed ? `${Number(peak.toPrecision(3))} a cycle` : grouped(peak);
       const scale = this.#timed && peak === 1 && event === "cycles" ? "from 0 to 100%" : `up to ${top}`;
       const caption = h("figcaption", {}, h("b", {}, label), " ", peak ? scale : "none");
@@ -153,6 +159,14 @@ class Timeline {
       this.#charts,
       figure(this.#event, series, "main"),
       h("div", { class: "axis" }, ...ticks.map((tick) => h("span", {}, tick))),
+      ...this.#harts.map(({ hart, slices }) => {
+        const shared = (/** @type {Series} */ it) => ({
+          ...it,
+          colour: followed.find(({ name }) => name === it.name)?.colour ?? it.colour,
+        });
+        const own = this.#overlapping ? [] : followedOf(slices[0], this.#event).map(shared);
+        return figure(this.#event, withRest(own, this.#event), "spark hart", `hart ${hart}`, this.#steps(slices));
+      }),
       this.#timed && !!hz && !!sampled?.trace && powerFigure(sampled, start / hz, end / hz, "spark"),
       ...(this.#overlapping ? followed : []).map((it) => figure(this.#event, [it], "spark", it.name)),
       ...others.map((event) =>
@@ -248,8 +262,8 @@ class Timeline {
 }
 
 /** @param {View} view @param {Choice} choice */
-export function timelineView({ profile }, choice) {
-  const { timeline, dumps = [], dumps_missed } = profile;
+export function timelineView(view, choice) {
+  const { timeline, dumps = [], dumps_missed } = view.profile;
   const slices = timeline?.intervals.length ? timeline.intervals : dumps;
   if (!slices.length) {
     const advice =
@@ -257,7 +271,7 @@ export function timelineView({ profile }, choice) {
     return empty("This profile has no timeline", advice);
   }
   const timed = slices === timeline?.intervals;
-  const { controls, plot } = new Timeline(slices, timed, profile, choice);
+  const { controls, plot } = new Timeline(slices, timed, view, choice);
   const extent = timed
     ? `${plural(slices.length, "interval")} of ${grouped(timeline.interval)} cycles`
     : plural(slices.length, "dump");

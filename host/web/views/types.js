@@ -1,9 +1,10 @@
 /** The JSON that the views read. `host/src/profile` and `host/src/report` define it. */
 
 /** @typedef {Record<string, number>} Counts */
+/** @typedef {number | {digits: string}} Address One above 2^53 would be rounded as a number. */
 /** @typedef {{function: string, file?: string, line?: number}} Frame */
 /** @typedef {{name: string, expression: string, unit?: string, total?: number, sampling_ratio?: number}} Metric */
-/** @typedef {{address: number, text: string, frames?: Frame[]}} Instruction */
+/** @typedef {{address: Address, text: string, frames?: Frame[]}} Instruction */
 /** @typedef {{counts?: Counts, instructions: Instruction[]}} Piece */
 /** @typedef {{function: string, pieces: Piece[]}} Listing */
 /** @typedef {{by: string, listings: Listing[], files?: Record<string, Record<string, string>>}} Source */
@@ -62,7 +63,7 @@
 /** @typedef {{name: string, parent?: number, task?: string, calls: number, counts: Counts}} CallNode */
 /** @typedef {{count: number, cycles: number, min: number, max: number, max_at: number}} Times */
 /** @typedef {{name: string, count: number, latency: Times, length: Times, waiting?: number}} Interrupt */
-/** @typedef {{cycles: number, start: number, pc: number, function?: string, never_on?: boolean}} InterruptsOff */
+/** @typedef {{cycles: number, start: number, pc: Address, function?: string, never_on?: boolean}} InterruptsOff */
 
 /**
  * @typedef {object} Realtime
@@ -90,6 +91,8 @@
  * @property {Row[]} rows
  * @property {Metric[]} [metrics]
  * @property {boolean} [overlapping]
+ * @property {number} [hart]
+ * @property {{function: string, range: [Address, Address], cycles: number}[]} [waits]
  * @property {string} [program]
  * @property {string} [design]
  * @property {string} [cpu]
@@ -111,9 +114,14 @@
  * @property {{files: Record<string, FileCoverage>}} [coverage]
  */
 
+/** @typedef {{hart: number, cycles: number} & Record<"working" | "spinning" | "asleep" | "contended", number | null>} Load */
+
 /**
  * @typedef {object} View
- * @property {Profile} profile
+ * @property {Profile} profile With several harts, their sum.
+ * @property {View[]} harts
+ * @property {Load[]} loads
+ * @property {number | null} imbalance
  * @property {string | null} caveat Why it is not exact.
  * @property {string} by What a row is.
  * @property {string} lead The event to rank by.
@@ -127,7 +135,7 @@
 
 /**
  * What the reader chose. It carries over from tab to tab.
- * @typedef {{event: string, filter: string, function?: string, task?: string, open: (tab: string) => void}} Choice
+ * @typedef {{event: string, filter: string, function?: string, task?: string, hart?: number, open: (tab: string) => void}} Choice
  */
 
 /**

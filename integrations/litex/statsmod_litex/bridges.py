@@ -23,6 +23,11 @@ def usual_bridges(soc: Any) -> list[str]:
     return [name for name in soc.bus.masters if re.search(r"(uart|ether|jtag|spi)_?bone|pcie.*_mmap", name)]
 
 
+def is_for_peripherals(soc: Any, address: int) -> bool:
+    """Whether LiteX lets an uncached region be there."""
+    return not soc.bus.io_regions_check or any(0 <= address - it.origin < it.size for it in soc.bus.io_regions.values())
+
+
 class Approach(Module):
     """Any master reaches the window over the SoC's bus. If that is plain Wishbone, `bridges` go their own way."""
 
@@ -31,7 +36,7 @@ class Approach(Module):
             raise StatsmodError(f"`bridges` has `{unknown[0]}`; the SoC's masters are {', '.join(soc.bus.masters)}")
         self.window = word_bus()
         ways = [word_bus()]
-        region = SoCRegion(origin=origin, size=WINDOW_BYTES, cached=False)
+        region = SoCRegion(origin=origin, size=WINDOW_BYTES, cached=not is_for_peripherals(soc, origin))
         soc.bus.add_slave("statsmod_window", ways[0], region)
         is_for_us = region.decoder(soc.bus)
         is_plain = (soc.bus.standard, soc.bus.data_width, soc.bus.address_width) == ("wishbone", 32, 32)

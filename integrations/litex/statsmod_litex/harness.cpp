@@ -14,6 +14,7 @@
 int main(int count, char** arguments) {
     if (count != 2) return 2;
     const int bridge = std::atoi(arguments[1]);
+    Verilated::commandArgs(1, arguments);
     const auto soc = std::make_unique<Vsim>();
     std::deque<uint8_t> incoming;
     std::vector<uint8_t> outgoing;
@@ -23,7 +24,15 @@ int main(int count, char** arguments) {
             soc->bridge_sink_valid = !incoming.empty();
             if (!incoming.empty()) soc->bridge_sink_data = incoming.front();
             soc->sys_clk = 0;
+#ifdef HAS_FAST_CLOCK
+            for (const int level : {0, 1, 0}) {
+                soc->fast_clk = level;
+                soc->eval();
+            }
+            soc->fast_clk = 1;
+#else
             soc->eval();
+#endif
             if (soc->bridge_sink_valid && soc->bridge_sink_ready) incoming.pop_front();
             if (soc->bridge_source_valid) outgoing.push_back(soc->bridge_source_data);
             if (soc->serial_source_valid) std::putchar(soc->serial_source_data);

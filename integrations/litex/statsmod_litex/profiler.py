@@ -11,12 +11,13 @@ from migen import Cat, ClockSignal, If, Instance, Module, ResetSignal, Signal
 from migen.fhdl.bitcontainer import value_bits_sign
 from migen.fhdl.structure import wrap
 
-from . import cpus
-from .bridges import WINDOW_BYTES, Approach, usual_bridges, word_bus
+from . import cpus, wide
+from .bridges import WINDOW_BYTES, Approach, is_for_peripherals, usual_bridges, word_bus
 from .error import StatsmodError
 from .events import Events, parts
 from .generator import generate, merged, program
 from .starter import Starter, areas
+from .verilog import Sources
 
 # Just past LiteX's registers, where PCIe's window still reaches. `--device litex:` looks here.
 USUAL_ORIGIN = 0xF001_0000
@@ -44,16 +45,22 @@ class Profiler(Module):
         origin: int,
         bridges: Sequence[str],
         restart: bool,
+        fast_clock: str | None = None,
     ) -> None:
         self._soc, self._design, self._events = soc, design, dict(events)
         self.submodules.approach = Approach(soc, origin, bridges)
-        mailbox = word_bus()
-        soc.bus.add_slave("statsmod", mailbox, SoCRegion(origin=origin + WINDOW_BYTES, size=0x20, cached=False))
         # Only power-up resets the station, so that its counts and the host's lease outlast a reboot.
         awake = Signal(reset_less=True)
         self.sync += If(~ResetSignal(), awake.eq(1))
         self._ports = {"i_clk": ClockSignal(), "i_rst": ~awake, "i_window_shared": self.approach.is_shared}
-        self._ports |= slave_ports("wb", mailbox, 3) | slave_ports("window", self.approach.window, 11)
+        self._ports |= slave_ports("window", self.approach.window, 11)
+        self._ports |= {"i_fast_clk": ClockSignal(fast_clock)} if fast_clock else {}
+        if "bus" in design["core"]:
+            # Rocket reaches no peripheral at the usual origin.
+            start = origin if is_for_peripherals(soc, origin) else soc.mem_map["csr"] + (4 << soc.csr.address_width)
+            mailbox = word_bus()
+            soc.bus.add_slave("statsmod", mailbox, SoCRegion(origin=start + WINDOW_BYTES, size=0x20, cached=False))
+            self._ports |= slave_ports("wb", mailbox, 3)
         self._master: Any = word_bus() if restart else None
         self._held = Signal()
         if restart:
@@ -89,6 +96,9 @@ class Profiler(Module):
                 "an ECP5 has one JTAGG, and the SoC uses it; give jtag=False, and add a bridge if it has none"
             )
         self.submodules.found = found = Events(soc, LOADER)
+        if "bus_request" in cpu:
+            # The harts' own event has that name.
+            found.signals.pop("bus_contention", None)
         if taken := found.signals.keys() & self._events.keys():
             raise StatsmodError(f"the SoC has the event `{taken.pop()}` already; give yours another name")
         events, instance = found.signals | self._events, cpus.instance_of(soc, cpu)
@@ -96,9 +106,13 @@ class Profiler(Module):
         system |= {} if self._master is None else {"loader": self.add_loader(instance)}
         output = Path(getattr(soc.platform, "output_dir", None) or "build").absolute()
         folder = output / "gateware" / "statsmod"
+        sources = Sources(soc.platform, cpu.get("defines", []))
+        if "harts" in cpu:
+            cpu["ports"] = wide.ports(soc.platform, sources, self._design)
         hardware = generate(merged({"system": system, "metrics": found.metrics}, self._design), folder)
 
-        cpus.graft(soc.platform, instance.of, cpu.get("defines", []), hardware, len(events), folder)
+        cpus.graft(sources, instance.of, cpu, hardware, len(events))
+        sources.write(folder)
         for name, width in hardware.tick.items():
             self._ports[f"i_{name}"] = signal = Signal(width, name=f"statsmod_{name}")
             instance.items.append(Instance.Output(f"statsmod_{name}", signal))
@@ -111,7 +125,8 @@ class Profiler(Module):
         self.specials += Instance("statsmod_station", **self._ports)
         for source in hardware.sources:
             soc.platform.add_source(str(source))
-        slave = f"#define STATSMOD_SLAVE {soc.bus.regions['statsmod'].origin:#x}\n"
+        region = soc.bus.regions.get("statsmod")
+        slave = f"#define STATSMOD_SLAVE {region.origin:#x}\n" if region else ""
         for place in (folder, output / "software" / "include" / "generated"):
             place.mkdir(parents=True, exist_ok=True)
             (place / "statsmod.h").write_text(slave + hardware.header.read_text(encoding="utf-8"), encoding="utf-8")
@@ -142,7 +157,8 @@ def add_statsmod(
     call_paths: int | None = None,
     tasks: int = 0,
     events: Mapping[str, Any] | None = None,
-    restart: bool = True,
+    restart: bool | None = None,
+    fast_clock: str | None = None,
     jtag: bool | None = None,
     bridges: Sequence[str] | None = None,
     origin: int = USUAL_ORIGIN,
@@ -153,15 +169,17 @@ def add_statsmod(
     `rows`, `lanes`, `counter_bits` and `call_paths` are the core's sizes, and with no call paths it follows no calls.
     With `tasks`, a power of two, it has that many call stacks for an RTOS, and records switches and interrupts.
     `events` names signals of the `sys` clock, each of which counts in the clocks in which it is not 0.
-    With `restart` the host can hold, load and start the CPU. `jtag` adds that link, and by default a SoC with no bridge
-    gets it. `bridges` names the bus masters that carry the host's accesses. `design` has further keys of the design.
+    With `restart` the host can hold, load and start the CPU, which by default it can if that has 32 bits. `fast_clock`
+    names a clock domain at twice the rate of `sys`, for a CPU that retires two instructions in a clock.
+    `jtag` adds that link, and by default a SoC with no bridge gets it.
+    `bridges` names the bus masters that carry the host's accesses. `design` has further keys of the design.
     """
     program()
     ready = cpus.design_for(soc)
     if ready is None and "cpu" not in (design or {}):
         raise StatsmodError(
-            f"there is no ready tap for the CPU {soc.cpu_type}; use vexriscv or picorv32, or describe its signals with "
-            "design={'cpu': {...}}, as docs/litex.md shows"
+            f"there is no ready tap for the CPU {soc.cpu_type}; use vexriscv, picorv32, rocket or cva6, or describe "
+            "its signals with design={'cpu': {...}}, as docs/litex.md shows"
         )
     if origin % WINDOW_BYTES:
         raise StatsmodError(f"`origin` must be a multiple of {WINDOW_BYTES:#x}")
@@ -172,7 +190,7 @@ def add_statsmod(
         "name": "litex",
         "clock_hz": int(soc.sys_clk_freq),
         "cpu": {"own_system": True},
-        "core": {"lanes": lanes, "counter_bits": counter_bits, "regions": True, "bus": "wishbone"},
+        "core": {"lanes": lanes, "counter_bits": counter_bits, "regions": True},
         "table": {"rows": rows},
     }
     if call_paths is None:
@@ -184,5 +202,17 @@ def add_statsmod(
     # A description of the user's own takes the place of the ready tap.
     is_described = "top" in (design or {}).get("cpu", {})
     whole = merged(base if is_described else merged(base, ready or {}), design or {})
-    soc.submodules.statsmod = profiler = Profiler(soc, whole, events or {}, origin, bridges, restart)
+    cpu = whole["cpu"]
+    is_wide, ports = cpu.get("isa") == "rv64", cpu.get("rvfi_channels", 1 + len(cpu.get("channel", [])))
+    if len(cpu.get("harts", [])) < 2:
+        whole["core"].setdefault("bus", "wishbone")
+    if restart and is_wide:
+        raise StatsmodError("a 64-bit CPU cannot be held between two transfers; remove `restart`, and use --attach")
+    if ports > 1 and fast_clock is None:
+        raise StatsmodError(
+            f"this CPU retires {ports} instructions in a clock; give `fast_clock`, the name of a clock domain that "
+            f"runs at {ports} times the rate of `sys` and in phase with it"
+        )
+    restart, fast_clock = not is_wide if restart is None else restart, fast_clock if ports > 1 else None
+    soc.submodules.statsmod = profiler = Profiler(soc, whole, events or {}, origin, bridges, restart, fast_clock)
     return profiler

@@ -19,10 +19,13 @@ from litex.build.sim.config import SimConfig
 from litex.soc.cores.uart import RS232PHYModel, UARTBone
 from litex.soc.integration.builder import Builder
 from litex.tools.litex_sim import SimSoC
+from migen import ClockDomain
 
 from .error import StatsmodError
 
 VERILATOR = "verilator --cc --exe --build -j 0 -O3 -Wno-fatal -Wno-lint -Wno-style --no-timing --top-module sim"
+# Before 5.018 Verilator writes past the end of a wide constant that it has not expanded. Rocket would log each step.
+VERILATOR += " --expand-limit 4096 -DPRINTF_COND=0"
 
 
 def soc_with_bridge(**arguments: Any) -> SimSoC:
@@ -37,6 +40,14 @@ def soc_with_bridge(**arguments: Any) -> SimSoC:
     return soc
 
 
+def add_fast_clock(soc: SimSoC) -> str:
+    """Adds a clock domain at twice the rate of `sys`, and gives its name."""
+    soc.platform.add_extension([("fast_clk", 0, Pins(1))])
+    soc.clock_domains.cd_fast = ClockDomain(reset_less=True)
+    soc.comb += soc.cd_fast.clk.eq(soc.platform.request("fast_clk"))
+    return "fast"
+
+
 def build(soc: SimSoC, folder: Path, *, bios: bool = True) -> None:
     """Builds the BIOS and the simulator in `folder`."""
     builder = Builder(soc, output_dir=str(folder), compile_software=bios, csr_csv=str(folder / "csr.csv"))
@@ -46,6 +57,7 @@ def build(soc: SimSoC, folder: Path, *, bios: bool = True) -> None:
     sources = [path for path, *_ in soc.platform.sources]
     includes = [f"-I{path}" for path in soc.platform.verilog_include_paths]
     harness = Path(__file__).with_name("harness.cpp")
+    includes += ["-CFLAGS", "-DHAS_FAST_CLOCK"] if hasattr(soc, "cd_fast") else []
     subprocess.run([*VERILATOR.split(), *includes, *sources, harness], cwd=folder / "gateware", check=True)
 
 

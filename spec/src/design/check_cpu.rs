@@ -106,9 +106,9 @@ fn check_custom(design: &Design, cpu: &Cpu) -> Result<(), Fault> {
             "takes the place of `sources`, and needs `own_system = true`",
         ),
         (
-            !cpu.ports.iter().all(|(name, width)| is_identifier(name) && (1..=64).contains(width)),
+            !cpu.ports.iter().all(|(name, width)| name.split('.').all(is_identifier) && (1..=256).contains(width)),
             "cpu.ports",
-            "must each have a Verilog name, and 1 to 64 bits",
+            "must each have a Verilog name or path, and 1 to 256 bits",
         ),
         (
             is_built && !is_declared && cpu.sources.is_empty() && cpu.libraries.is_empty(),
