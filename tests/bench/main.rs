@@ -18,11 +18,13 @@ mod speed;
 mod symbols;
 mod timing;
 mod waveform;
+mod wide;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let sections = [
         ("speed", speed::run as fn() -> bool),
+        ("wide-speed", wide::speed),
         ("waveform", waveform::run),
         ("link", link::run),
         ("jtag", jtag::run),
@@ -33,6 +35,7 @@ fn main() {
         ("rivals", rivals::run),
         ("layout", layout::run),
         ("area", area::run),
+        ("wide-area", wide::area),
         ("core-clock", core_clock::run),
         ("soc-clock", soc_clock::run),
     ];

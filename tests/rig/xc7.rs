@@ -38,7 +38,16 @@ impl Area {
 
     /// `bitstreams/core-1024x16.toml`, with `more` sections.
     pub fn of_full_core(more: &str) -> Self {
-        let design = std::fs::read_to_string(super::repository("bitstreams/core-1024x16.toml")).unwrap() + more;
+        Self::of_changed_core(|design| design + more)
+    }
+
+    /// The same with further `keys` under `[core]`.
+    pub fn of_shaped_core(keys: &str) -> Self {
+        Self::of_changed_core(|design| design.replace("[core]", &format!("[core]\n{keys}")))
+    }
+
+    fn of_changed_core(change: impl Fn(String) -> String) -> Self {
+        let design = change(std::fs::read_to_string(super::repository("bitstreams/core-1024x16.toml")).unwrap());
         let hardware = statsmod_hdl::generate(&statsmod::Design::parse(&design).unwrap(), statsmod_hdl::Target::Board);
         Self::of(&hardware.files[0].text, hardware.top)
     }

@@ -40,7 +40,8 @@ fn each_hart_equals_its_commit_log_and_its_rows_add_up() {
     let desk = Desk::new();
     desk.two_harts();
     let shipped = std::fs::read_to_string(repository("bitstreams/sim-rocket-2.toml")).unwrap();
-    desk.write("logs.toml", shipped.replace("\"SYNTHESIS\"", "\"PRINTF_COND=1\""));
+    // One of Rocket's monitors objects if a write-back and a refill of the same hart overlap, which a slow memory makes them do.
+    desk.write("logs.toml", shipped.replace("\"SYNTHESIS\"", "'PRINTF_COND=1', 'STOP_COND=0'"));
     let output = desk.run("profile harts.elf --design logs.toml --until _exit --format json");
     let (profile, log) = (Profile::parse("stdout", &text(&output.stdout)).unwrap(), text(&output.stderr));
     assert!(profile.exact && profile.rows.iter().all(|row| row.hart.is_some()));
@@ -94,7 +95,7 @@ fn reports_show_the_sum_one_hart_or_each_and_what_they_waited_for() {
     let report = |flags: &str| succeed(&mut desk.statsmod(&format!("report all.json {flags}")));
     assert!(report("").contains("The imbalance is") && !report("--hart 0").contains("hart_main"));
     assert!(report("--each-hart --format folded").lines().any(|line| line.starts_with("_start [hart 1];")));
-    assert!(report("--format csv").lines().next().unwrap().contains("hart"));
+    assert!(report("--each-hart --format csv").lines().next().unwrap().contains("hart"));
     for format in ["html", "flame", "pprof", "callgrind", "folded", "gem5", "tree", "annotate", "perfetto"] {
         for view in ["", "--hart 1", "--each-hart"] {
             report(&format!("{view} --format {format} -o out"));

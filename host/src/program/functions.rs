@@ -129,9 +129,10 @@ fn side_by_side(symbols: Vec<&Symbol>) -> Vec<Function> {
     functions
 }
 
-/// Where code from `start` is taken to end, if its file does not say.
+/// Where code from `start` is taken to end, if its file does not say. Above 4 GiB that is the end of its window.
 pub(super) fn unknown_end(start: Address) -> Address {
-    if start < Address::END { Address::END } else { Address::TOP }
+    let window = Address((start.0 | ((1 << statsmod_spec::registers::WINDOW_SPAN) - 1)).saturating_add(1));
+    window.clamp(Address::END, Address::TOP)
 }
 
 /// Adds its address to each name that several functions share.

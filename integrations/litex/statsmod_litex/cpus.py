@@ -6,7 +6,6 @@ from typing import Any
 
 from migen import Instance, Signal
 
-from . import wide
 from .error import StatsmodError
 from .generator import Generated
 from .verilog import Sources
@@ -38,7 +37,7 @@ def design_for(soc: Any) -> dict[str, Any] | None:
         ports = {f"rvfi_{name}": width for name, width in RVFI.items()}
         cpu = {"name": "PicoRV32", "top": "picorv32", "defines": ["RISCV_FORMAL"], "reset": "!resetn", "rvfi": "rvfi_"}
         return {"cpu": cpu | {"ports": ports}, "core": {"pc_align": 2}}
-    return wide.design_for(soc)
+    return None
 
 
 def instance_of(soc: Any, cpu: Mapping[str, Any]) -> Instance:

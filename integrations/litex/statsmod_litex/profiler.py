@@ -175,7 +175,7 @@ def add_statsmod(
     `bridges` names the bus masters that carry the host's accesses. `design` has further keys of the design.
     """
     program()
-    ready = cpus.design_for(soc)
+    ready = cpus.design_for(soc) or wide.design_for(soc, "data" in (design or {}))
     if ready is None and "cpu" not in (design or {}):
         raise StatsmodError(
             f"there is no ready tap for the CPU {soc.cpu_type}; use vexriscv, picorv32, rocket or cva6, or describe "

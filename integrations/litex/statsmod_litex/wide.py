@@ -11,7 +11,8 @@ from .verilog import Sources
 SHARED = Path(__file__).with_name("shared")
 LISTENING = ["name", "isa", "mmu", "rvfi", "rvfi_channels", "exclusive_stalls"]
 EXPRESSIONS = ["pc", "retire", "instruction", "next_pc", "trap", "interrupt", "privilege", "context"]
-EXPRESSIONS += ["data_address", "moves_stack", "stack_pointer", "bus_request"]
+FOR_DATA = ["data_address", "moves_stack", "stack_pointer"]
+EXPRESSIONS += [*FOR_DATA, "bus_request"]
 CVA6 = "i_ariane.i_cva6."
 # These are declared with a type or a parameter.
 CVA6_WIDTHS = {"priv_lvl": 2, "satp_ppn_csr_ex": 44, "i_cache_subsystem.i_cva6_icache.state_q": 3}
@@ -28,11 +29,12 @@ def borrowed(board: str, without: list[str]) -> dict[str, Any]:
     return {"cpu": cpu, "events": design["events"]} | contexts
 
 
-def design_for(soc: Any) -> dict[str, Any] | None:
+def design_for(soc: Any, has_data: bool) -> dict[str, Any] | None:
     """The part of a design that describes the SoC's CPU, if it is one of these."""
     if soc.cpu_type == "rocket":
         count, has_mmu = getattr(soc.cpu, "cpu_num_cores", 1), soc.cpu.variant.startswith(("linux", "full"))
-        design = borrowed("sim-rocket-2", ["bus_request"] * (count == 1) + ["mmu", "context"] * (not has_mmu))
+        without = ["bus_request"] * (count == 1) + ["mmu", "context"] * (not has_mmu) + FOR_DATA * (not has_data)
+        design = borrowed("sim-rocket-2", without)
         harts = [f"tile_prci_domain{f'_{hart}' if hart else ''}.tile_reset_domain_tile." for hart in range(count)]
         design["cpu"] |= {"top": "ExampleRocketSystem", "clock": "clock", "reset": "reset", "harts": harts}
         return design

@@ -175,6 +175,7 @@ fn code_symbols(entries: &[Entry]) -> Vec<Symbol> {
         entries.filter(|entry| entry.is_code() && (entry.class != b'W' || entry.size > 0 || among_code(entry.address)));
     code.map(|entry| {
         let end = ends.get(ends.partition_point(|end| *end < entry.address + entry.size.max(1)));
+        let furthest = unknown_end(Address(entry.address + entry.size.saturating_sub(1)));
         Symbol {
             name: entry.name.into(),
             address: Address(entry.address),
@@ -189,7 +190,7 @@ fn code_symbols(entries: &[Entry]) -> Vec<Symbol> {
                 b'W' => Binding::Weak,
                 _ => Binding::Global,
             },
-            section_end: end.map_or(unknown_end(Address(entry.address)), |end| Address(*end)),
+            section_end: end.map_or(furthest, |end| furthest.min(Address(*end))),
             overlay: None,
             file: None,
         }
