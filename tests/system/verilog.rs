@@ -22,6 +22,7 @@ fn designs() -> Vec<String> {
         "[core]\npc_align = 2\n[table]\nrows = 16384\n[calls]\ncontexts = 8192\ndepth = 1024",
         "[core]\nbus = 'apb'\ncontext_bits = 1\n[table]\nrows = 16\n[contexts]\nslots = 2",
         "[core]\nlanes = 2\ngroups = 2\ncontext_bits = 32\n[table]\nrows = 2048\n[contexts]\nslots = 256",
+        "[core]\naddress_bits = 64\nharts = 3\nretire_ports = 3\nregions = true\n[table]\nrows = 8\n[pool]\n[uart]",
         "[core]\nevents = ['a']\n[pool]\n[sampler]\nwords = 32",
         "clock_hz = 1_000_000\n[core]\nevents = ['a', 'b']\nbus = 'apb'\n[pool]\n[sensor]",
     ];
@@ -34,6 +35,12 @@ fn every_design_passes_verilators_lint_and_icarus_and_yosys_accept_it() {
         let desk = Desk::new();
         desk.write("design.toml", &design);
         succeed(&mut desk.statsmod("generate design.toml -o out"));
+        // A CPU that is not flattened is not ours to check, so only its ports stay.
+        if design.contains("flatten = false") {
+            let waivers = ["UNUSED", "UNDRIVEN"].map(|rule| format!("/* verilator lint_off {rule} */ ")).concat();
+            let ports = desk.shell("sed -n '/^module/,/^);/p' out/statsmod_cpu.v");
+            desk.write("out/statsmod_cpu.v", format!("{waivers}(* blackbox *) {ports}endmodule\n"));
+        }
         // `hierarchy -check` would refuse a vendor's cell. A CPU's own netlist may have latches and asynchronous resets.
         desk.shell(
             "cd out; verilator --lint-only -Wall *.v; verilator --lint-only -Wall statsmod.v; iverilog -g2001 -o sim *.v

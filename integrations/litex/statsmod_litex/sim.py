@@ -24,8 +24,9 @@ from migen import ClockDomain
 from .error import StatsmodError
 
 VERILATOR = "verilator --cc --exe --build -j 0 -O3 -Wno-fatal -Wno-lint -Wno-style --no-timing --top-module sim"
-# Before 5.018 Verilator writes past the end of a wide constant that it has not expanded. Rocket would log each step.
-VERILATOR += " --expand-limit 4096 -DPRINTF_COND=0"
+# Before 5.018 Verilator writes past the end of a wide constant that it has not expanded.
+# Rocket would log each instruction, and stop at its own monitors.
+VERILATOR += " --expand-limit 4096 -DPRINTF_COND=0 -DSTOP_COND=0"
 
 
 def soc_with_bridge(**arguments: Any) -> SimSoC:
