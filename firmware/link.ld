@@ -37,6 +37,8 @@ SECTIONS
     .tdata : ALIGN(8) { *(.tdata .tdata.*) } :data :tls
     .tbss : { *(.tbss .tbss.* .tcommon) } :data :tls
     __tls_base = SIZEOF(.tdata) ? ADDR(.tdata) : ADDR(.tbss);
+    PROVIDE(__tdata_size = SIZEOF(.tdata));
+    PROVIDE(__tls_size = SIZEOF(.tbss) ? ADDR(.tbss) + SIZEOF(.tbss) - __tls_base : SIZEOF(.tdata));
 
     /* The linker gives .tbss no room of its own, so .bss starts with some. */
     .bss (NOLOAD) : ALIGN(8) {

@@ -30,6 +30,24 @@ _start:
 #ifdef SHARED
     csrr a0, mhartid
     bnez a0, _start_hart
+
+    /* The others get their thread-local variables before any has changed. */
+    ld t2, tdata_size
+    ld t3, tls_size
+    li a0, STATSMOD_HARTS - 1
+5:  jal _own_block
+    li t0, 0
+    j 7f
+6:  li t1, 0
+    bgeu t0, t2, 8f
+    add t1, tp, t0
+    lbu t1, 0(t1)
+8:  add t4, a1, t0
+    sb t1, 0(t4)
+    addi t0, t0, 1
+7:  bltu t0, t3, 6b
+    addi a0, a0, -1
+    bnez a0, 5b
 #endif
 
     lla t0, __bss_start
@@ -64,12 +82,9 @@ _start_hart:
 1:  lw t0, is_set_up
     beqz t0, 1b
     fence r, rw
-    ld t0, stack_size
-    mul t0, t0, a0
-    li t1, STATSMOD_HARTS
-    divu t0, t0, t1
-    sub sp, sp, t0
-    andi sp, sp, -16
+    jal _own_block
+    mv tp, a1
+    mv sp, a1
     ld t0, own_main
     beqz t0, 2f
     mv t1, t0
@@ -77,6 +92,20 @@ _start_hart:
 2:  wfi
     j 2b
     .size _start_hart, . - _start_hart
+
+    /* Gives in a1 where the thread-local variables of hart a0 start. Its stack lies below them. */
+    .type _own_block, @function
+_own_block:
+    ld t0, stack_size
+    li t1, STATSMOD_HARTS
+    divu t0, t0, t1
+    mul t0, t0, a0
+    ld t1, tls_size
+    sub a1, sp, t0
+    sub a1, a1, t1
+    andi a1, a1, -64
+    ret
+    .size _own_block, . - _own_block
 
     /* statsmod picks a board by this. */
     .globl __harts
@@ -89,6 +118,10 @@ own_main:
     .dword hart_main
 stack_size:
     .dword __stack_size
+tdata_size:
+    .dword __tdata_size
+tls_size:
+    .dword __tls_size
 is_set_up:
     .word 0
 #endif
@@ -99,7 +132,7 @@ is_set_up:
 handler:
     .dword trap_handler
 
-/* The fence waits for the store, and the SoC stops the CPU first. So the store is the last instruction to retire. */
+/* On CVA6 the fence waits for the store, so that is the last instruction to retire. Rocket retires a few more. */
     .text
     .balign 32
     .globl _exit

@@ -27,7 +27,7 @@ fn each_mistake_is_named() {
         ("profile cut.elf", "truncated"),
         ("profile stripped.elf", "stripped"),
         ("symbols stripped.elf", "stripped"),
-        ("profile wide.elf --design sim", "RV64"),
+        ("profile wide.elf --design sim", "is for 64-bit RISC-V"),
         ("profile arm.elf", "another architecture"),
         ("profile compressed.elf --design sim", "-march=rv32im"),
         ("profile object.o", "link it"),

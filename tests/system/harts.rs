@@ -23,7 +23,7 @@ fn logged(desk: &Desk, log: &str, hart: u32) -> BTreeMap<u64, [u64; 3]> {
     let mut counts = BTreeMap::new();
     for pc in all[all.iter().rposition(|pc| *pc == 0x8000_0000).unwrap()..].iter().take_while(|pc| **pc != exit) {
         let name = &*mnemonics[pc];
-        let loads = ["ld", "lw", "lwu", "lbu"].contains(&name) || name.starts_with("amo");
+        let loads = ["ld", "lw", "lwu", "lbu"].contains(&name);
         let stores = ["sd", "sw", "sb"].contains(&name) || name.starts_with("amo");
         let sums: &mut [u64; 3] = counts.entry(*pc).or_default();
         *sums = [sums[0] + 1, sums[1] + u64::from(loads), sums[2] + u64::from(stores)];
@@ -195,4 +195,35 @@ fn every_option_gives_the_same_clocks_on_both_harts() {
     // There are 46 primes below 200.
     assert!(row(&by_data, "found")["stores"] == 46 && by_data.total["loads"] == by_code.total["loads"]);
     assert_eq!(row(&own, "is_prime"), row(&by_code, "is_prime"));
+}
+
+#[test]
+fn a_hart_has_its_own_thread_local_variables_and_its_crash_fails_the_run() {
+    let desk = Desk::new();
+    let source = "__thread volatile int mine = 5, zeroed;\nvolatile int seen;\n\
+        void hart_main(void) { CRASH; mine += 2; zeroed += 3; seen = mine + zeroed; }\n\
+        int main(void) { for (int i = 0; i < 2000 && !seen; i++); return 10 * seen + mine + zeroed; }\n";
+    desk.compile_for("sim-rocket-2", "fine", source, "-DCRASH=");
+    let profile = desk.profile("fine.elf -o fine.json");
+    assert_eq!(profile.origin.exit_status, Some(105));
+    let seconds = format!("{:.9}", profile.hart(0).unwrap().total["cycles"] as f64 / 50e6);
+    assert!(succeed(&mut desk.statsmod("report fine.json --format gem5")).contains(&seconds));
+    assert!(text(&desk.run("top fine.elf -n 2").stderr).contains("has exited"));
+    assert!(desk.profile("fine.elf --markers").origin.warnings.iter().any(|it| it.contains("acts on all")));
+
+    desk.compile_for("sim-rocket-2", "crash", source, "-DCRASH=__builtin_trap()");
+    let said = desk.error("profile crash.elf");
+    assert!(said.contains("trapped") && said.contains("hart_main") && said.contains("on hart 1"), "{said}");
+}
+
+#[test]
+fn doctor_and_optimize_take_two_harts() {
+    let desk = Desk::new();
+    let said = succeed(&mut desk.statsmod("doctor --design sim-rocket-2"));
+    assert!(said.lines().filter(|line| line.starts_with("right")).count() >= 6, "{said}");
+    let source = std::fs::read_to_string(repository("examples/harts/main.c")).unwrap();
+    let flags = format!("-DLIMIT=200 -ffunction-sections -Wl,-Map={}", desk.path("harts.map").display());
+    desk.compile_for("sim-rocket-2", "harts", &source, &flags);
+    succeed(&mut desk.statsmod("optimize harts.elf --map harts.map -o order.ld"));
+    assert!(desk.read("order.ld").contains(".text"));
 }

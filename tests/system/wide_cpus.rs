@@ -40,6 +40,8 @@ fn assert_exact(board: &str) -> Profile {
     data::assert_equals(&by_data, &desk.accesses("variables.elf"));
     data::assert_stack_equals_emulator(&desk, &by_data, "variables.elf");
     assert_high_addresses_count(&desk, board);
+    let said = succeed(&mut desk.statsmod(&format!("doctor --design {board}")));
+    assert!(profile.passes == 1 && said.lines().filter(|line| line.starts_with("right")).count() >= 6, "{said}");
     profile
 }
 

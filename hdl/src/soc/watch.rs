@@ -47,6 +47,8 @@ pub(super) struct Watch {
     pub is_trapping: OutputBit,
 
     map: RamMap,
+    /// The others may run on, so a hart that only traps would never stop the program.
+    has_others: FixedBit,
     in_ram: WireBit,
     trapping: RegBit,
     previous_pc: Pipe,
@@ -56,7 +58,8 @@ pub(super) struct Watch {
 impl Watch {
     pub fn new(design: &Description) -> Self {
         let (trap_pc, previous_pc) = (Output::new(address_bits(design)), Pipe::new(address_bits(design)));
-        Self { step: Step::of(design), trap_pc, previous_pc, map: RamMap::new(design), ..Self::default() }
+        let has_others = FixedBit::of(design.harts > 1);
+        Self { has_others, step: Step::of(design), trap_pc, previous_pc, map: RamMap::new(design), ..Self::default() }
     }
 }
 
@@ -66,7 +69,8 @@ impl Logic for Watch {
         self.map.address.low = self.step.pc.val();
         self.in_ram.next = self.step.translated.val() || self.map.in_ram.val() && self.step.pc.val() >> 32 == 0;
         self.is_lost.next = (self.step.retired.val() || self.step.trapped.val())
-            && (!self.in_ram.val() || self.unhandled.val() && self.trapping.val() && !self.step.pc.val().any());
+            && (!self.in_ram.val() || self.unhandled.val() && self.trapping.val() && !self.step.pc.val().any())
+            || self.has_others.val() && self.trapping.val() && self.repeats.val() >= 4;
         self.is_stuck.next = self.repeats.val() == 255 || self.step.is_parked.val();
         self.is_trapping.next = self.trapping.val();
         // An interrupt belongs to its handler, which lies outside RAM if there is none.

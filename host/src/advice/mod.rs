@@ -77,7 +77,7 @@ pub struct Placement {
 
 /// Gives advice on one program.
 pub struct Adviser<'a> {
-    profile: &'a Profile,
+    profile: std::borrow::Cow<'a, Profile>,
     units: Units,
     /// The positions of the units that go to the fast memory.
     moved: Vec<usize>,
@@ -90,7 +90,8 @@ impl<'a> Adviser<'a> {
         if profile.by() != By::Function || !profile.has_exact_counts() || !has("cycles") || !has("instructions") {
             return Err(AdviceError::Unsuitable);
         }
-        Ok(Self { profile, units: Units::new(program, map, profile), moved: Vec::new() })
+        let profile = profile.summed();
+        Ok(Self { units: Units::new(program, map, &profile), profile, moved: Vec::new() })
     }
 
     /// What limits the advice, such as functions that can only move together.
@@ -101,7 +102,7 @@ impl<'a> Adviser<'a> {
     /// Picks what saves the most stalls in `bytes` of a memory with no wait states. A later order leaves that out.
     /// `data` is a profile by data of the same run. Without it only code is picked.
     pub fn fill(&mut self, bytes: u64, data: Option<&Profile>) -> Result<Placement, AdviceError> {
-        let mut stalls = self.units.sums(self.profile, "icache_stalls");
+        let mut stalls = self.units.sums(&self.profile, "icache_stalls");
         let of_data = data.filter(|data| data.total.contains_key("dcache_stalls"));
         if of_data.is_none() && !self.profile.total.contains_key("icache_stalls") {
             return Err(AdviceError::NoStalls);
@@ -127,7 +128,7 @@ impl<'a> Adviser<'a> {
         let (units, trail) = (&self.units, self.profile.trail.as_ref());
         let cache = cache.or(trail.and_then(|trail| trail.cache)).filter(|cache| cache.is_plausible());
         let model = trail.zip(cache).map(|(trail, cache)| Model::new(units, &self.moved, trail, cache));
-        let heat = units.sums(self.profile, "instructions");
+        let heat = units.sums(&self.profile, "instructions");
         let present: Vec<usize> = units.movable().filter(|at| !self.moved.contains(at)).collect();
         let mut ran: Vec<usize> = present.iter().copied().filter(|at| heat[*at] > 0).collect();
         ran.sort_by_key(|at| std::cmp::Reverse(heat[*at]));

@@ -6,7 +6,6 @@ use crate::profile::Profile;
 use crate::request::Request;
 use crate::run::RunError;
 use statsmod_spec::Cycles;
-use statsmod_spec::description::Isa;
 
 /// Far more than a bit-serial CPU with slow memory needs.
 const LONGEST: Cycles = Cycles(5_000_000);
@@ -41,14 +40,14 @@ fn finding(subject: &str, verdict: Verdict, detail: String) -> EventFinding {
 /// Runs programs whose counts are known on a RISC-V CPU in the reference SoC, and judges each event.
 pub async fn events(device: &mut Device) -> Result<Vec<EventFinding>, RunError> {
     let board = device.description().clone();
-    if board.soc.is_none() || board.cpu.as_ref().is_none_or(|cpu| cpu.isa != Isa::Rv32) {
+    let Some(isa) = board.cpu.as_ref().map(|cpu| cpu.isa).filter(|isa| isa.is_riscv() && board.soc.is_some()) else {
         return Ok(vec![finding(
             "counts",
             Verdict::Untried,
             "the known program is for RISC-V in the reference SoC".into(),
         )]);
-    }
-    let plain = known::plain(board.usual_entry())?;
+    };
+    let plain = known::plain(isa, board.usual_entry())?;
     let profile = match measure(device, &plain).await {
         Ok(profile) => profile,
         Err(error @ RunError::Device(_)) => return Err(error),
@@ -83,7 +82,7 @@ pub async fn events(device: &mut Device) -> Result<Vec<EventFinding>, RunError> 
         }
     }));
     if let Some(traps) = findings.iter_mut().find(|it| it.subject == "traps" && it.verdict == Verdict::Right) {
-        let trapping = known::trapping(board.usual_entry())?;
+        let trapping = known::trapping(isa, board.usual_entry())?;
         *traps = match measure(device, &trapping).await {
             Ok(profile) => match judge("instructions", &trapping, &profile) {
                 EventFinding { verdict: Verdict::Wrong, detail, .. } => finding(
@@ -106,7 +105,9 @@ pub async fn events(device: &mut Device) -> Result<Vec<EventFinding>, RunError> 
 
 async fn measure(device: &mut Device, known: &Known) -> Result<Profile, RunError> {
     let calls = device.description().calls.is_some() && !known.calls.is_empty();
-    let request = Request { until: Some(END.into()), max_cycles: Some(LONGEST), calls, ..Request::default() };
+    // Harts that run it together do not start it together.
+    let hart = (device.description().harts > 1).then_some(0);
+    let request = Request { hart, until: Some(END.into()), max_cycles: Some(LONGEST), calls, ..Request::default() };
     super::measure(device, &known.program, &request).await
 }
 

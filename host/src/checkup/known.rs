@@ -27,6 +27,7 @@ pub(super) struct Known {
 type Part<'a> = (&'static str, &'a [u32], [u64; 5]);
 
 fn assemble(
+    isa: Isa,
     entry: Address,
     parts: &[Part],
     calls: &[(&'static str, &'static str, u64)],
@@ -37,12 +38,12 @@ fn assemble(
         bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
     }
     let symbols = Symbols::parse(&Source { name: "its symbols".into(), bytes: listing.into() })?;
-    let program = Program::from_image("the known program", Isa::Rv32, entry, bytes).with_symbols(symbols)?;
+    let program = Program::from_image("the known program", isa, entry, bytes).with_symbols(symbols)?;
     Ok(Known { program, counts: parts.iter().map(|(name, _, counts)| (*name, *counts)).collect(), calls: calls.into() })
 }
 
 /// Loads, stores, branches and calls. Neighbours differ in what they do, so a signal that is a clock off is in a wrong one.
-pub(super) fn plain(entry: Address) -> Result<Known, ProgramError> {
+pub(super) fn plain(isa: Isa, entry: Address) -> Result<Known, ProgramError> {
     let main = [
         0x0000_0417,                        // auipc s0, 0
         0x0000_0493 | (TRIPS as u32) << 20, // li s1, TRIPS
@@ -88,14 +89,14 @@ pub(super) fn plain(entry: Address) -> Result<Known, ProgramError> {
         (END, &SPIN, [0; 5]),
     ];
     let calls = [("main", "adds", TRIPS), ("main", "moves", TRIPS), ("moves", "adds", TRIPS), ("main", "spins", TRIPS)];
-    assemble(entry, &parts, &calls)
+    assemble(isa, entry, &parts, &calls)
 }
 
 /// nop; j -4
 const SPIN: [u32; 2] = [NOP, 0xffdf_f06f];
 
 /// It needs `mtvec`, `mepc`, `ecall` and `mret`. An instruction that traps does not retire.
-pub(super) fn trapping(entry: Address) -> Result<Known, ProgramError> {
+pub(super) fn trapping(isa: Isa, entry: Address) -> Result<Known, ProgramError> {
     // Some CPUs take only a multiple of 256 as `mtvec`.
     let distance = (entry.0 + 4 * LEAD_IN.1 + 32).next_multiple_of(256) - (entry.0 + 4 * LEAD_IN.1);
     let main = [
@@ -121,5 +122,5 @@ pub(super) fn trapping(entry: Address) -> Result<Known, ProgramError> {
         ("handler", &handler, [4 * TRIPS, 0, 0, 0, 0]),
         (END, &SPIN, [0; 5]),
     ];
-    assemble(entry, &parts, &[])
+    assemble(isa, entry, &parts, &[])
 }

@@ -67,7 +67,10 @@ impl Profile {
         }
         let mut whole = Self::outline(&parts);
         // A warning that is not every hart's says whose it is.
-        let is_common = |warning: &String| parts.iter().all(|part| part.origin.warnings.contains(warning));
+        let exit = parts.iter().find_map(|part| part.origin.exit_status).and_then(super::exit_warning);
+        let is_common = |warning: &String| {
+            exit.as_ref() == Some(warning) || parts.iter().all(|part| part.origin.warnings.contains(warning))
+        };
         let labelled = |(hart, warning): (Option<u32>, &String)| match hart.filter(|_| !is_common(warning)) {
             Some(hart) => format!("on hart {hart}, {warning}"),
             None => warning.clone(),
@@ -88,7 +91,13 @@ impl Profile {
         }
         whole.calls.iter_mut().for_each(CallTree::join_edges);
         whole.harts = parts;
+        whole.derive_metrics();
         whole
+    }
+
+    /// How fast its total of `cycles` grows, which is that of all its harts.
+    pub(crate) fn cycles_a_second(&self) -> Option<u64> {
+        self.origin.clock_hz.map(|hz| hz.saturating_mul(self.harts.len().max(1) as u64))
     }
 
     /// The sums of `parts` and what is known of their run, with no rows.

@@ -49,10 +49,11 @@ impl Profile {
     /// Works out each of [`Profile::metrics`] for the total and for every row, in place of any earlier values.
     pub fn derive_metrics(&mut self) {
         self.rows.iter_mut().for_each(|row| row.metrics.clear());
+        let all_hz = self.cycles_a_second();
         for metric in &mut self.metrics {
             let formula = Formula::parse(&metric.expression).ok();
             let value = |counts: &Counts| evaluate(formula.as_ref()?, counts, self.origin.clock_hz);
-            metric.total = value(&self.total);
+            metric.total = formula.as_ref().and_then(|formula| evaluate(formula, &self.total, all_hz));
             for row in &mut self.rows {
                 row.metrics.extend(value(&row.counts).map(|value| (metric.name.clone(), value)));
             }

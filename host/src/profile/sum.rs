@@ -71,7 +71,10 @@ impl Profile {
             sum.dumps_missed = sum.dumps_missed.max(part.dumps_missed);
             sum.unnamed.extend(part.unnamed);
             sum.inlined.extend(part.inlined);
-            add(&mut sum.region, part.region, add_region);
+            // The harts share the markers' region.
+            let is_shared = self.request.iter().any(|request| request.get("markers").is_some());
+            let is_known = is_shared && sum.region.is_some();
+            add(&mut sum.region, part.region.filter(|_| !is_known), add_region);
             add(&mut sum.source, part.source, add_source);
             add(&mut sum.data, part.data, add_data);
             add(&mut sum.coverage, part.coverage, |sum, more| sum.add(&more));

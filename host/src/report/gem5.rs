@@ -28,14 +28,14 @@ fn counts(prefix: &str, place: &str, counts: &Counts) -> String {
 fn block<'a>(profile: &Profile, total: &Counts, rows: impl Iterator<Item = (&'a str, &'a Counts)>) -> String {
     let mut text = stat("statsmod.exact", u8::from(profile.exact), &super::verdict(profile), "Count");
     let (cycles, instructions) = (total.get("cycles"), total.get("instructions"));
-    if let Some((cycles, hz)) = cycles.zip(profile.origin.clock_hz.filter(|hz| *hz > 0)) {
+    if let Some((cycles, hz)) = cycles.zip(profile.cycles_a_second().filter(|hz| *hz > 0)) {
         text += &stat("simSeconds", format!("{:.9}", *cycles as f64 / hz as f64), "time on the CPU's clock", "Second");
     }
     text.extend(instructions.map(|count| stat("simInsts", count, "instructions retired", "Count")));
     text += &counts("system.cpu", "all code", total);
     for metric in &profile.metrics {
         let value =
-            if *total == profile.total { metric.total } else { metric.evaluate(total, profile.origin.clock_hz) };
+            if *total == profile.total { metric.total } else { metric.evaluate(total, profile.cycles_a_second()) };
         let (name, unit) = (format!("system.cpu.{}", word(&metric.name)), printable(&metric.unit));
         let unit = if unit.is_empty() { "Ratio" } else { &unit };
         text.extend(value.map(|value| stat(&name, format!("{value:.6}"), &metric.expression, unit)));

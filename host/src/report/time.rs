@@ -18,7 +18,8 @@ pub(super) fn render(profile: &Profile, layout: Layout) -> String {
 }
 
 fn times(region: &Region, clock_hz: Option<u64>) -> String {
-    let mut text = format!("The region {} ended {} times.\n", printable(&region.name), grouped(region.count));
+    let ended = if region.count == 1 { "once".into() } else { format!("{} times", grouped(region.count)) };
+    let mut text = format!("The region {} ended {ended}.\n", printable(&region.name));
     let mean = format!("{}.{:.0}", grouped((region.mean + 0.05) as u64), ((region.mean + 0.05).fract() * 10.0).floor());
     let figures = [
         ("min", grouped(region.min), region.min as f64),

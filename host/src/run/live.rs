@@ -16,6 +16,10 @@ use tokio_util::sync::CancellationToken;
 /// Short enough for a simulator to show its first window at once.
 const SHORTEST_WINDOW: Cycles = Cycles(100_000);
 
+async fn has_exited(device: &mut Device) -> Result<bool, RunError> {
+    Ok(device.description().can_load() && matches!(device.soc_status().await?.ending, Some(SocEnding::Exited(_))))
+}
+
 /// Each window is a whole profile. The CPU runs on between two of them, uncounted.
 pub struct Live {
     question: Question,
@@ -45,7 +49,7 @@ impl Live {
         }
         let (loads, period) =
             (question.reruns_on(device.description()), question.request.cycles.is_none().then_some(period));
-        question.request.attach = true;
+        (question.request.attach, question.is_loaded) = (true, loads);
         question.request.cycles.get_or_insert(SHORTEST_WINDOW);
         Strand::all(question.clone(), device.description(), program)?;
         if loads {
@@ -66,6 +70,8 @@ impl Live {
         let profile = match super::answer(self.question.clone(), device, program, &mut |_| {}, cancel).await {
             Err(RunError::Cancelled | RunError::Partial(Failure::Interrupted, _)) => return Ok(None),
             Err(RunError::NotRunning(Some(SocEnding::Exited(_)))) => return Ok(None),
+            // It may have exited just before the count began.
+            Err(RunError::Impossible(_)) if has_exited(device).await? => return Ok(None),
             result => result?,
         };
         if let Some((period, window)) = self.period.zip(self.question.request.cycles) {

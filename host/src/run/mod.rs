@@ -62,12 +62,12 @@ pub(crate) async fn answer(
         }
     }
     let reruns = question.reruns_on(&board);
+    let is_attached = !reruns && !board.replays && !question.is_loaded;
     let mut strands = Strand::all(question, &board, program)?;
     let drifting = match reruns && board.soc.is_some() {
         true => capture::drifting_counter(device, program).await?,
         false => None,
     };
-    let is_attached = !reruns && !board.replays;
     if is_attached {
         witness::check(device, program).await?;
     }

@@ -142,6 +142,7 @@ impl Options {
         let (follow, clones) =
             (self.follow.clone(), entries.into_iter().filter(|entry| Some(*entry) != inside).collect());
         Question {
+            is_loaded: false,
             request,
             functions,
             follow,

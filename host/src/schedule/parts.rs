@@ -210,6 +210,9 @@ pub(super) fn warnings(
     warnings.extend(
         lacks_branches.then(|| "this CPU does not show which branches are taken, so the coverage has none".into()),
     );
+    if request.markers && board.harts > 1 {
+        warnings.push("a marker of any hart acts on all of them, so let only one set markers".into());
+    }
     if board.revision == 0 {
         let faults = [
             (counts_hazards && program.loaded().may_sleep(), "counts the clocks of `wfi` as hazard_stalls"),

@@ -19,6 +19,8 @@ pub(crate) struct Question {
     /// See [`Pass::clones`](crate::pass::Pass::clones).
     pub clones: Vec<Address>,
     pub part: Part,
+    /// It attaches to a program that this host has just loaded, so that need not be checked.
+    pub is_loaded: bool,
 }
 
 /// What one hart has to do with the count.
@@ -87,7 +89,7 @@ impl Question {
         };
         let clones = entries.into_iter().skip(1).collect();
         let part = Part { is_left_out: *is_left_out, ..Part::default() };
-        Ok(Self { request: asked.clone(), functions, follow, from, until, region, clones, part })
+        Ok(Self { request: asked.clone(), functions, follow, from, until, region, clones, part, is_loaded: false })
     }
 
     /// It, which is hart 0's, for each hart of `board`.

@@ -58,6 +58,8 @@ impl<'a> Runner<'a> {
         let sampled = profile.sampled.clone().unwrap_or_default();
         let mut known: IndexMap<&str, f64> =
             profile.total.iter().map(|(event, count)| (event.as_str(), *count as f64)).collect();
+        // Two harts that take as long as one are not twice as slow.
+        known.extend(profile.loads().iter().map(|load| load.cycles).max().map(|cycles| ("cycles", cycles as f64)));
         known.insert("bytes", program.segments.iter().map(|segment| segment.bytes.len() as f64).sum());
         known.extend(profile.seconds().map(|seconds| ("seconds", seconds)));
         known.extend(sampled.total.energy_j.map(|joules| ("energy_j", joules)));

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { decimal, grouped, plural, scaled } from "./format.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {Profile, Region, View} from "./types.js" */
+/** @import {Region, View} from "./types.js" */
 
 /** @param {Region} region */
 function regionNote({ name, count, min, mean, max, unfinished }) {
@@ -15,14 +15,16 @@ function regionNote({ name, count, min, mean, max, unfinished }) {
   return notice("info", `The region ${name} ended ${plural(count, "time")}.${times}${last}`);
 }
 
-/** @param {Profile} profile @param {string} lead */
-function figures({ total, clock_hz, passes, exit_status, cpu, task, context, modes, repeatable }, lead) {
+/** @param {View} view */
+function figures({ profile, lead, seconds, harts }) {
+  const { total, clock_hz, passes, exit_status, cpu, task, context, modes, repeatable, hart } = profile;
   const [cycles, instructions] = [own(total, "cycles"), own(total, "instructions")];
   return facts([
     [lead, grouped(total[lead])],
-    cycles !== undefined && !!clock_hz && ["time", scaled(cycles / clock_hz, "s")],
+    cycles !== undefined && seconds !== null && ["time", scaled(seconds, "s")],
     !!cycles && !!instructions && ["cycles per instruction", decimal(cycles / instructions)],
     !!(cpu || clock_hz) && ["CPU", [cpu, clock_hz && scaled(clock_hz, "Hz")].filter(Boolean).join(", ")],
+    hart === undefined ? harts.length > 0 && ["harts", String(harts.length)] : ["hart", String(hart)],
     ["passes", grouped(passes)],
     task !== undefined ? ["task", task] : context !== undefined && ["context", String(context)],
     !!modes && ["modes", modes.join(", ")],
@@ -32,7 +34,8 @@ function figures({ total, clock_hz, passes, exit_status, cpu, task, context, mod
 }
 
 /** @param {View} view @param {Child[]} beside What follows the title on its line. */
-export function summary({ profile, lead, caveat, warnings }, ...beside) {
+export function summary(view, ...beside) {
+  const { profile, caveat, warnings } = view;
   const badge = h(
     "span",
     { class: `badge ${caveat === null ? "good" : "warn"}` },
@@ -42,7 +45,7 @@ export function summary({ profile, lead, caveat, warnings }, ...beside) {
     "header",
     { class: "summary" },
     h("div", { class: "title" }, h("h1", {}, profile.program ?? "Profile"), badge, ...beside),
-    figures(profile, lead),
+    figures(view),
     profile.region && regionNote(profile.region),
     ...warnings.map((warning) => notice("warning", warning)),
   );

@@ -122,6 +122,7 @@
  * @property {View[]} harts
  * @property {Load[]} loads
  * @property {number | null} imbalance
+ * @property {number | null} seconds
  * @property {string | null} caveat Why it is not exact.
  * @property {string} by What a row is.
  * @property {string} lead The event to rank by.
