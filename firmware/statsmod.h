@@ -10,7 +10,7 @@
 #define STATSMOD_UNIT_SOC 0x10000000 /* The reference SoC's controls. */
 #define STATSMOD_UNIT_MEMORY 0x20000000 /* The reference SoC's RAM, one 32-bit word an address, and one region after the other. It answers only while the CPU is held. */
 #define STATSMOD_UNIT_BUS 0x40000000 /* + a word's address, of 30 bits, on the bus of the user's own system, if the description has `loader`. */
-#define STATSMOD_UNIT_CORE 0x80000000 /* The core. Bits 27:24 are its number, on a board whose description has several `cores`. */
+#define STATSMOD_UNIT_CORE 0x80000000 /* The core. Bits 27:24 are its number, on a board whose description has several `cores` or `harts`. Its hart is in the lowest of them. */
 
 /* Link registers. Offsets in the LINK unit. All are read-only. */
 #define STATSMOD_LINK_REG_HOLDER 0x0 /* The session that holds the lease, or 0. */
@@ -41,6 +41,7 @@
 #define STATSMOD_CORE_REG_DATA 0x90000 /* + a data register. */
 #define STATSMOD_CORE_REG_TRAIL 0xa0000 /* + a trail register. */
 #define STATSMOD_CORE_REG_TRAIL_RECORDS 0xb0000 /* Read, + word. Instructions that ran in a line: bits 31:0 are the first one's address, and bits 63:32 the last one's. Bit 0 is set if the record before is of an earlier burst. */
+#define STATSMOD_CORE_REG_WINDOW 0xc0000 /* Write, + 2 x window, if the description has `wide`. Bits 31:30 are those of the window's first address, and the next word is its bits 63:32. Every other address of the core is then a key: the last window that holds it in bits 31:30, above its own bits 29:0, or all ones if none does. After reset the windows are the first 4 GiB, in order. */
 #define STATSMOD_CORE_REG_DESCRIPTION 0x100000 /* Read, + word. The design's description: JSON, eight bytes a word, lowest byte first. */
 #define STATSMOD_CORE_REG_LANE_EVENT 0x200000 /* Write, + lane. The event that the lane counts. Fixed to the lane's own number if every event has a lane. */
 #define STATSMOD_CORE_REG_TOTAL 0x300000 /* Read, + lane. The lane's count over all addresses. */
@@ -59,8 +60,8 @@
 
 /* Core commands. Values for COMMAND. */
 #define STATSMOD_COMMAND_CLEAR 0x1 /* Stop, and zero every count, ELAPSED and OVERFLOW. Ranges and bindings stay. Wait for BUSY to fall. */
-#define STATSMOD_COMMAND_ARM 0x2 /* Start to count, or to wait for FROM. Counts go on from where they stand. Ignored while clearing. */
-#define STATSMOD_COMMAND_STOP 0x3 /* Stop counting. */
+#define STATSMOD_COMMAND_ARM 0x2 /* Start to count, or to wait for FROM. Counts go on from where they stand. Ignored while clearing. It reaches all harts in one clock. */
+#define STATSMOD_COMMAND_STOP 0x3 /* Stop counting. It too reaches all harts. */
 #define STATSMOD_COMMAND_SNAPSHOT 0x4 /* Copy every pool counter to POOL_COUNT in one clock. */
 
 /* Trigger bits. Bits of TRIGGERS. */
@@ -68,6 +69,7 @@
 #define STATSMOD_TRIGGERS_USE_UNTIL 0x2 /* Stop at UNTIL. */
 #define STATSMOD_TRIGGERS_USE_LIMIT 0x4 /* Stop at the limit. */
 #define STATSMOD_TRIGGERS_USE_CONTEXT 0x8 /* Count only in CONTEXT. */
+#define STATSMOD_TRIGGERS_FOLLOW 0x10 /* With several harts, wait for another's FROM. That starts every hart, and whatever stops one stops all. */
 
 /* Core status bits. Bits of the core's STATUS. */
 #define STATSMOD_STATUS_ARMED 0x1 /* Counting, or waiting for FROM. */
@@ -281,12 +283,13 @@
 #define STATSMOD_SOC_REG_SIMULATED 0x6 /* Read. 1 in a SoC that was generated for a simulator, whose clock keeps no time. */
 #define STATSMOD_SOC_REG_STRAY_READ 0x7 /* Read, from revision 1. The last address outside RAM and the peripherals that the program read. */
 #define STATSMOD_SOC_REG_RUN 0x8 /* Write. 1 releases the CPU and timer from reset, after the SoC has zeroed the CPU's counters. 0 holds them, and clears STATUS and the console. */
-#define STATSMOD_SOC_REG_ENTRY 0x9 /* Write. The CPU's first address. */
+#define STATSMOD_SOC_REG_ENTRY 0x9 /* Write. The first address of every hart. */
 #define STATSMOD_SOC_REG_WIPE 0xa /* Write. Any value zeroes the RAM, if the CPU is held. Wait for WIPING to fall. */
 #define STATSMOD_SOC_REG_TOHOST 0xb /* Write, with `devices.htif`. The address of the program's `tohost` plus 1, or 0 if it has none. */
 #define STATSMOD_SOC_REG_FROMHOST 0xc /* Write. The same for its `fromhost`. */
-#define STATSMOD_SOC_REG_RETIRED 0xd /* Read, if the description has `words`. The last instruction that retired: its word in bits 63:32 and its address in bits 31:0. It is 0 until one has. */
+#define STATSMOD_SOC_REG_RETIRED 0xd /* Read, if the description has `words`. The last instruction that retired: its word in bits 63:32 and its address in bits 31:0. It is 0 until one has. It sees the first hart's first port, below 4 GiB. */
 #define STATSMOD_SOC_REG_UNHANDLED 0xe /* Write, from revision 2. With 1, a trap that goes to address 0 ends the program as LOST, even if that is RAM. */
+#define STATSMOD_SOC_REG_HART_ENTRY 0x10 /* Write, + hart, after ENTRY. The first address of that hart, on a CPU with several and no `entry` port. */
 #define STATSMOD_SOC_REG_CONSOLE 0x100000 /* Read, + offset. The console's byte at that offset. Old bytes are overwritten, so read CONSOLE_COUNT afterwards. */
 
 /* SoC status bits. Bits of the SoC's STATUS. Each of EXITED, FAULTED, LOST, STUCK and DEAD holds the CPU and halts the core. */
@@ -301,6 +304,7 @@
 #define STATSMOD_SOC_STATUS_DEAD 0x100 /* Nothing retired in the first 2^20 clocks. */
 #define STATSMOD_SOC_STATUS_READ_ASTRAY 0x200 /* STRAY_READ is valid. */
 #define STATSMOD_SOC_STATUS_TRAPPING 0x400 /* From revision 2. No instruction has retired since the trap at TRAP_PC. */
+#define STATSMOD_SOC_STATUS_HART 0x70000 /* The hart that was LOST, or else the one that trapped at TRAP_PC. */
 
 /* The bus slave. Byte offsets of the 32-bit words on the APB, Wishbone or AXI4-Lite slave, through which a CPU reaches the core registers. Access them as whole words. `statsmod.h` has functions that do it. */
 #define STATSMOD_MAILBOX_ADDRESS 0x0 /* Read and write. The core register for WRITE. */

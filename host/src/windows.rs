@@ -27,7 +27,9 @@ impl Windows {
     /// Windows that hold all of `needed`, if four do. Any that are left over take `wished`, and then the lowest addresses.
     pub fn covering(needed: &[Range<Address>], wished: &[Range<Address>]) -> Option<Self> {
         let mut chosen: BTreeSet<u64> = needed.iter().flat_map(numbers).collect();
-        let mut spare = wished.iter().flat_map(numbers).chain(0..);
+        // The last word of the highest window has no key, so code that reaches it needs a window above.
+        let above = needed.iter().filter_map(|range| Some(range.end.0.checked_add(3)? >> WINDOW_SPAN)).max();
+        let mut spare = above.into_iter().chain(wished.iter().flat_map(numbers)).chain(0..);
         while chosen.len() < WINDOWS {
             chosen.extend(spare.next());
         }
@@ -94,6 +96,7 @@ mod tests {
         assert!(around(&[0, 1 << 30, 2 << 30, 3 << 30]).is_some());
         assert!(around(&[0, 1 << 30, 2 << 30, 3 << 30, KERNEL]).is_none());
         assert!(around(&[0, 1 << 30, 2 << 30, (4 << 30) - 8]).is_none());
+        assert!(around(&[KERNEL + (1 << 30) - 8]).is_some());
         assert!(Windows::covering(&[Address(0)..Address::TOP], &[]).is_none());
     }
 }

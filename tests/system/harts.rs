@@ -103,7 +103,7 @@ fn reports_show_the_sum_one_hart_or_each_and_what_they_waited_for() {
     }
     assert!(desk.error("report all.json --hart 2").contains("hart 2"));
     assert!(desk.error("profile harts.elf --hart 2").contains("below 2"));
-    assert!(desk.error("profile harts.elf --design sim-rocket").contains("hart"));
+    assert!(desk.error("profile harts.elf --design sim-rocket").contains("built for 2 harts"));
     succeed(&mut desk.statsmod("diff all.json all.json"));
 }
 
@@ -209,7 +209,7 @@ fn a_hart_has_its_own_thread_local_variables_and_its_crash_fails_the_run() {
     let seconds = format!("{:.9}", profile.hart(0).unwrap().total["cycles"] as f64 / 50e6);
     assert!(succeed(&mut desk.statsmod("report fine.json --format gem5")).contains(&seconds));
     assert!(text(&desk.run("top fine.elf -n 2").stderr).contains("has exited"));
-    assert!(desk.profile("fine.elf --markers").origin.warnings.iter().any(|it| it.contains("acts on all")));
+    assert!(text(&desk.run("profile fine.elf --markers").stderr).contains("acts on all"));
 
     desk.compile_for("sim-rocket-2", "crash", source, "-DCRASH=__builtin_trap()");
     let said = desk.error("profile crash.elf");

@@ -221,18 +221,17 @@ fn a_file_that_would_be_misread_is_refused_with_the_cause() {
     let desk = awkward("");
     desk.shell(
         "nm=riscv64-unknown-elf-nm; $nm -td awkward.elf > decimal; $nm --size-sort awkward.elf > sizes; $nm 2.o > object
-         $nm [1-3].o > several; sed 's/^/00000001/' plain > wide; sed '9s/ /?/' plain > damaged; : > empty
+         $nm [1-3].o > several; sed '9s/ /?/' plain > damaged; : > empty
          head -c 2000 binary > short; cat binary binary > long; sed 9d srec > hole; sed '$d' srec > endless
          sed '3s/^S3154/S3155/' srec > wrong.srec; sed '3s/^:10/:11/' ihex > wrong.hex; sed 's/^ *//' awkward.map > flat
          sed s/elf32-littleriscv/elf32-sparc/ awkward.map > sparc.map
          riscv64-unknown-elf-objcopy -I binary -O binary --reverse-bytes=2 binary swapped",
     );
     for (arguments, cause) in [
-        ("symbols decimal", "in hexadecimal"),
+        ("symbols decimal", "is in decimal"),
         ("symbols sizes", "not of addresses"),
         ("symbols object", "not of addresses"),
         ("symbols several", "one linked program"),
-        ("symbols wide", "more than 32 bits"),
         ("symbols damaged", "damaged, line 9"),
         ("symbols empty", "a linker's map or `nm` output"),
         ("symbols binary", "a linker's map or `nm` output"),

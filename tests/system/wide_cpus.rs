@@ -117,7 +117,7 @@ fn an_rv64_program_gets_rocket_and_a_kernels_addresses_reach_every_export_whole(
         lines.rows.iter().filter(|row| row.name.contains("variables.c:22")).map(|it| it.counts["loads"]).sum::<u64>(),
         320
     );
-    let ranged = desk.profile(&format!("high.elf --range top={KERNEL:#x}..0xffffffffc0000000 --mode supervisor"));
+    let ranged = desk.profile(&format!("high.elf --range top={KERNEL:#x}..0xffffffffc0000000 --mode kernel"));
     assert_eq!(
         row(&ranged, "top")["instructions"],
         profile.total["instructions"] - row(&profile, "_start")["instructions"]

@@ -67,6 +67,12 @@ impl Program {
             };
             return Err(ProgramError::Unsuitable(own.name.clone(), why));
         }
+        // It would wait for ever for the harts that are missing.
+        if loads && self.least_harts() > board.harts {
+            let (needed, name) = (self.least_harts(), &board.name);
+            let why = format!("built for {needed} harts, and `{name}` has {}; give another --design", board.harts);
+            return Err(ProgramError::Unsuitable(self.name.clone(), why));
+        }
         Ok(())
     }
 }

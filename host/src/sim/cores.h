@@ -21,7 +21,7 @@ template <class Board>
 Ticks ticks_of(const Board& model) {
     Ticks ticks;
 #define ONE_FROM_BOARD(n) EACH_FIELD(FROM_BOARD, n)
-    EACH_TICK(ONE_FROM_BOARD)
+    EACH_TICK(ONE_FROM_BOARD);
 #ifdef STATSMOD_SENSOR
     ticks.of[0].draw = draw_of(model);
 #endif
@@ -78,7 +78,7 @@ class Core {
         model.fast_clk = 0;
         model.eval();
 #define ONE_TO_CORE(n) EACH_FIELD(TO_CORE, n)
-        EACH_TICK(ONE_TO_CORE)
+        EACH_TICK(ONE_TO_CORE);
         const bool all = settling != 0;
         settling -= all;
         model.clk = 1;

@@ -5,7 +5,7 @@
 
 struct Tick {
 #define DECLARE(type, field, _) type field;
-    EACH_FIELD(DECLARE, )
+    EACH_FIELD(DECLARE, 0);
 #ifdef STATSMOD_SENSOR
     Draw draw;
 #endif

@@ -69,7 +69,7 @@ class Playing {
          tap.tick_##n##_mode_x | tap.tick_##n##_context_id_x | tap.tick_##n##_store_size_x | tap.tick_##n##_irq_lines_x |     \
              (tap.tick_##n##_store_size ? tap.tick_##n##_store_address_x : 0) | tap.tick_##n##_irq_masked_x |                \
              tap.tick_##n##_data_address_x | tap.tick_##n##_data_high_x | tap.tick_##n##_moves_stack_x);
-        EACH_TICK(ONE_FROM_TAP)
+        EACH_TICK(ONE_FROM_TAP);
         ran += tap.tick_0_valid;
         return true;
     }
