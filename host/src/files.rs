@@ -26,8 +26,8 @@ pub enum FileError {
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     let failed = |error| FileError::Read(path.into(), error);
     let file = File::open(path).map_err(failed)?;
-    let mut bytes = Vec::new();
     let stated = file.metadata().map_err(failed)?.len();
+    let mut bytes = Vec::with_capacity(if stated > limit { 0 } else { stated as usize + 1 });
     if stated > limit || file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > limit {
         return Err(FileError::TooLarge(path.into(), limit));
     }

@@ -45,6 +45,11 @@ pub fn assert_serves(desk: &Desk, device: &str, program: &str, expected: &statsm
     lab.process.interrupt();
 }
 
+/// Whether the first board has this state.
+pub fn board_is(state: &str) -> impl Fn(&Lab) -> bool {
+    move |lab| lab.get("boards").ok()["boards"][0]["state"] == state
+}
+
 pub struct Reply {
     pub status: u16,
     pub headers: HeaderMap,

@@ -1,7 +1,7 @@
 //! The daemon's runs: many at once, through crashes, and on boards that come and go.
 
 use crate::exactness::assert_equals_emulator;
-use crate::rig::lab::{ENDLESS, Lab};
+use crate::rig::lab::{ENDLESS, Lab, board_is};
 use crate::rig::{Desk, repository, row, succeed, text};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -213,10 +213,6 @@ fn a_run_ends_on_cancel_or_at_the_time_limit_with_its_counts_marked_partial() {
     assert!(!desk.path("data/runs/4.json").exists() && lab.submit(json!({"program": endless})) == 5);
 }
 
-fn board_is(state: &str) -> impl Fn(&Lab) -> bool {
-    move |lab| lab.get("boards").ok()["boards"][0]["state"] == state
-}
-
 #[test]
 fn a_serial_board_that_goes_away_and_comes_back_needs_no_restart() {
     let desk = Desk::new();
@@ -299,6 +295,11 @@ fn a_database_of_schema_1_opens_whole_and_a_later_one_is_refused() {
     assert!(run["user"] == "ci" && run["request"]["options"]["events"] == json!(["cycles", "stores"]), "{run}");
     assert_eq!(row(&lab.profile(1), "start")["stores"], 1);
     assert_eq!(lab.profile(2).total, lab.profile(1).total, "the queued run goes on");
+    assert_eq!(
+        [&lab.get("session").ok()["role"], &run["asked"]],
+        ["admin", "--range start=0x40000000..0x40000010 --events cycles,stores"]
+    );
+    assert_eq!(lab.get("runs/1/trend").ok()["runs"].as_array().unwrap().last().unwrap()["id"], 1);
     drop(lab);
     database.pragma_update(None, "user_version", 99).unwrap();
     assert!(desk.error("serve --listen 127.0.0.1:0 --data data").contains("schema version 99"));

@@ -23,7 +23,7 @@ fn every_route_of_the_api_needs_a_valid_token_and_no_page_holds_data() {
         let path = path.replace("{id}", "1").replace("{after}", "1");
         routes.extend(methods.as_object().unwrap().keys().map(|method| (method.to_uppercase(), path.clone())));
     }
-    assert_eq!(routes.len(), 2 + 16);
+    assert_eq!(routes.len(), 2 + 19);
     succeed(&mut desk.statsmod("token revoke ada --data data"));
     let (revoked, basic) = (format!("Bearer {secret}"), format!("Basic {own}"));
     let cookie = format!("token={own}");
@@ -196,9 +196,9 @@ fn an_upload_names_no_path_command_or_design() {
         (json!({"program": "../lab.sqlite"}), "no upload"),
         (json!({"program": program, "symbols": secret}), "no upload"),
         (json!({"program": program, "sources": [secret]}), "no upload"),
-        (json!({"program": program, "design": "small.toml"}), "unknown field `design`"),
+        (json!({"program": program, "design": "small.toml"}), "there is no key `design`"),
         (json!({"program": program, "board": "serial:board"}), "no board"),
-        (json!({"program": program, "options": {"source_dir": ["."]}}), "unknown field `source_dir`"),
+        (json!({"program": program, "options": {"source_dir": ["."]}}), "there is no key `source_dir`"),
         (json!({"program": program, "bitfile": program}), "takes no bitfile"),
         (json!({"program": lab.upload(&desk, "small.toml")}), "is not an ELF file"),
         (json!({"program": program, "options": {"every": true}}), "has no meaning without a region"),

@@ -19,6 +19,8 @@ mod core_pins;
 mod coverage;
 mod daemon;
 mod daemon_guards;
+mod daemon_mishaps;
+mod daemon_team;
 mod data;
 mod debug_records;
 mod endings;

@@ -32,6 +32,33 @@ fn intervals_are_cut_on_the_exact_clock_and_add_up_to_the_totals() {
 }
 
 #[test]
+fn more_functions_than_the_pool_has_room_for_are_followed_in_turns() {
+    let desk = Desk::new();
+    desk.linpack(6);
+    let profile = desk.profile("linpack.elf --interval 20000 --follow *");
+    let intervals = &profile.timeline.as_ref().unwrap().intervals;
+    let busy: Vec<_> = profile.rows.iter().filter(|row| row.counts["cycles"] > 0).collect();
+    assert!(profile.exact && busy.len() > 20, "{}", busy.len());
+    for row in busy {
+        assert_eq!(sum(intervals, |slice| &slice.rows[&row.name])["cycles"], row.counts["cycles"], "{}", row.name);
+    }
+}
+
+#[test]
+fn a_run_that_is_stopped_early_keeps_its_intervals() {
+    let desk = Desk::new();
+    desk.program("endless", crate::rig::lab::ENDLESS);
+    let mut run = desk.background("profile endless.elf --interval 50000 -o stopped.json");
+    run.wait_for(|| desk.read("background.log").contains("started"));
+    run.interrupt();
+    desk.error("profile endless.elf --interval 1000 --max-cycles 20500 -o failed.json");
+    for name in ["stopped.json", "failed.json"] {
+        let profile = Profile::read(&desk.path(name)).unwrap();
+        assert!(!profile.exact && sum(&profile.timeline.unwrap().intervals, |it| &it.total) == profile.total, "{name}");
+    }
+}
+
+#[test]
 fn intervals_that_come_too_fast_merge_say_so_and_do_not_hold_the_cpu() {
     let desk = Desk::new();
     desk.linpack(6);

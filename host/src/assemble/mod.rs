@@ -47,7 +47,8 @@ pub struct Assembly {
     /// The rows hold counts from before a reset marker, and the pool's records do not.
     predates_a_reset: bool,
     dumps: Option<(Recording, Recorded)>,
-    intervals: Option<(Recording, Recorded)>,
+    /// One for each pass of the last round that recorded them.
+    intervals: Vec<(Recording, Recorded)>,
     samples: Option<Samples>,
     /// What the rows' first pass saw of tasks, and its journal.
     tasks: Option<(TaskReading, Vec<u64>)>,
@@ -229,14 +230,16 @@ impl Assembly {
         reading.iter().for_each(|reading| tasks::enrol(&mut self.findings.roster, reading));
         self.tasks = reading.map(|reading| (reading, first.journal));
         self.samples = first.samples;
-        self.keep(round, first.recorded);
+        self.keep(round, [first.recorded]);
         Ok(())
     }
 
-    fn add_recording(&mut self, round: &Round, mut captures: Vec<Capture>) -> Result<(), RunError> {
+    fn add_recording(&mut self, round: &Round, captures: Vec<Capture>) -> Result<(), RunError> {
         self.passes += captures.len();
-        let capture = captures.pop().filter(|capture| capture.read_out.status.stop.is_some());
-        self.keep(round, capture.ok_or(RunError::Cancelled)?.streams.recorded);
+        if captures.len() < round.passes.len() || captures.iter().any(|it| it.read_out.status.stop.is_none()) {
+            return Err(RunError::Cancelled);
+        }
+        self.keep(round, captures.into_iter().map(|capture| capture.streams.recorded));
         Ok(())
     }
 
@@ -269,11 +272,18 @@ impl Assembly {
         Ok(())
     }
 
-    fn keep(&mut self, round: &Round, recorded: Option<Recorded>) {
-        let Some((recording, recorded)) = round.passes[0].recording.clone().zip(recorded) else { return };
-        self.findings.has_dumps |= recording.interval.is_none() && !recorded.records.is_empty();
-        let place = if recording.interval.is_some() { &mut self.intervals } else { &mut self.dumps };
-        *place = Some((recording, recorded));
+    /// Takes what the first passes of `round` recorded.
+    fn keep(&mut self, round: &Round, recorded: impl IntoIterator<Item = Option<Recorded>>) {
+        let mut all: Vec<_> =
+            round.passes.iter().zip(recorded).filter_map(|(pass, it)| pass.recording.clone().zip(it)).collect();
+        match all.first() {
+            Some((Recording { interval: Some(_), .. }, _)) => self.intervals = all,
+            Some((_, dumps)) => {
+                self.findings.has_dumps |= !dumps.records.is_empty();
+                self.dumps = all.pop();
+            }
+            None => {}
+        }
     }
 
     /// A round that counts again what the profile has, split in another way.
@@ -335,8 +345,9 @@ impl Assembly {
             if self.failure.is_none() && !self.predates_a_reset {
                 recording.check(board, &profile, recorded)?;
             }
-            self.warnings.extend(recording.add_to(board, &mut profile, recorded));
         }
+        self.warnings.extend(self.dumps.as_ref().and_then(|dumps| timeline::add_dumps(board, &mut profile, dumps)));
+        self.warnings.extend(timeline::add_intervals(board, &mut profile, &self.intervals));
         if method.atlas.is_none() && !question.part.may_be_idle {
             self.warnings.extend(warnings::of_empty_rows(method, &profile));
         }

@@ -22,9 +22,9 @@ pub struct Input {
     /// Where a raw binary's first byte goes [default: from the symbols, or the start of RAM]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     pub load_address: Option<Address>,
-    /// The first instruction [default: the file's own, or _start, or the first byte]
-    #[arg(long, value_name = "ADDRESS", value_parser = address)]
-    pub entry: Option<Address>,
+    /// The first instruction: an address or a symbol [default: the file's own, or _start, or the first byte]
+    #[arg(long, value_name = "WHERE")]
+    pub entry: Option<String>,
     /// Load and start this ELF file, which in turn runs the program, such as a whole Linux system
     #[arg(long, value_name = "FILE")]
     pub boot: Option<PathBuf>,
@@ -76,6 +76,11 @@ impl Input {
         Ok(symbols.into_functions())
     }
 
+    /// `--entry`, unless that is a symbol.
+    pub fn entry_address(&self) -> Option<Address> {
+        self.entry.as_deref().filter(|text| !text.starts_with('_')).and_then(|text| address(text).ok())
+    }
+
     /// The files that it reads, which no output may replace.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.program)
@@ -88,9 +93,13 @@ impl Input {
     fn read(&self, terminal: &Terminal, board: Option<Description>) -> Result<Program> {
         let source = Source::read(&self.program)?;
         let symbols = self.symbols.iter().map(|path| Symbols::read(path)).collect::<Result<_, _>>()?;
-        let placement = Placement { isa: self.isa, load_address: self.load_address, entry: self.entry, board };
+        let placement =
+            Placement { isa: self.isa, load_address: self.load_address, entry: self.entry_address(), board };
         let mut program = Program::assemble_all(&source, symbols, &placement)?;
         program = std::iter::once(&self.program).chain(&self.symbols).fold(program, |it, path| it.found_at(path));
+        if let Some(symbol) = self.entry.as_ref().filter(|_| placement.entry.is_none()) {
+            program = program.starting_at(symbol)?;
+        }
         if let Some(system) = &self.boot {
             program = program.booted_by(Program::read(system)?);
         }

@@ -26,6 +26,9 @@ pub struct Remote {
     /// The daemon's name for the board [default: its first]
     #[arg(long = "board", value_name = "NAME", requires = "server")]
     board_name: Option<String>,
+    /// What the lab's history calls the run
+    #[arg(long = "name", value_name = "TEXT", requires = "server", hide_short_help = true)]
+    run_name: Option<String>,
     /// Have the daemon load this into the FPGA first
     #[arg(long, value_name = "FILE", requires = "server")]
     bitfile: Option<PathBuf>,
@@ -57,8 +60,8 @@ impl Remote {
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, why).exit();
         }
         let client = Client::new(server, std::env::var("STATSMOD_TOKEN").ok().as_deref(), self.server_ca.as_deref())?;
-        let is_high = [input.load_address, input.entry].iter().flatten().any(|at| *at >= Address::END);
-        ensure!(!is_high, "a daemon takes --load-address and --entry only below 4 GiB; give it the ELF file");
+        let is_high = input.load_address.is_some_and(|at| at >= Address::END);
+        ensure!(!is_high, "a daemon takes --load-address only below 4 GiB; give it the ELF file");
         let request = terminal.interruptible(self.upload(&client, input, board, options)).await?;
         let queued = terminal
             .interruptible(client.submit(&request))
@@ -93,7 +96,7 @@ impl Remote {
             Ok(ids)
         };
         let symbols = send_all(&input.symbols).await?.join(",");
-        let [load_address, entry] = [input.load_address, input.entry].map(|at| at.map(|Address(at)| at as u32));
+        let [load_address, entry] = [input.load_address, input.entry_address()].map(|at| at?.0.try_into().ok());
         let mut waveform = None;
         if let Some(file) = send(&board.waveform().cloned()).await? {
             let files = waveform.insert(WaveformFiles::default());
@@ -116,6 +119,8 @@ impl Remote {
             isa: input.isa,
             load_address,
             entry,
+            entry_name: input.entry.clone().filter(|_| entry.is_none()),
+            name: self.run_name.clone(),
             options,
         })
     }

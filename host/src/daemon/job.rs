@@ -2,11 +2,11 @@
 
 use super::StoreError;
 use super::lab::Lab;
-use super::rejection::for_users;
+use super::rejection::{FULL_DISK, for_users};
 use super::store::Ending;
 use super::wire::{RunId, RunProgress, RunState, Submission, Upload, WaveformFiles};
 use super::worker::Worker;
-use crate::device::Device;
+use crate::device::{Device, DeviceError};
 use crate::profile::Profile;
 use crate::program::Program;
 use crate::request::in_keys;
@@ -40,7 +40,7 @@ pub(super) fn bitfile_ending(upload: &Upload) -> Result<&'static str, String> {
 /// What others may see of the run in hand, and do to it.
 pub(super) struct Current {
     pub id: RunId,
-    pub progress: RunProgress,
+    progress: RunProgress,
     pub warnings: Vec<String>,
     cancel: CancellationToken,
     /// Why it was told to stop. With no reason, the daemon is stopping.
@@ -51,6 +51,10 @@ impl Current {
     pub fn new(id: RunId, cancel: CancellationToken) -> Self {
         let progress = RunProgress { step: "Reading the program".into(), ..RunProgress::default() };
         Self { id, progress, warnings: Vec::new(), cancel, reason: None }
+    }
+
+    pub fn progress(&self) -> RunProgress {
+        RunProgress { stopping: self.cancel.is_cancelled(), ..self.progress.clone() }
     }
 
     pub fn stop(&mut self, state: RunState, why: String) {
@@ -83,8 +87,8 @@ pub(super) struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// `device` is open already, unless the run brings a bitfile.
-    pub async fn carry_out(&self, device: &mut Option<Device>) -> Result<(), StoreError> {
+    /// `device` is open already, unless the run brings a bitfile. `stop` is the daemon's own.
+    pub async fn carry_out(&self, device: &mut Option<Device>, stop: &CancellationToken) -> Result<(), StoreError> {
         tracing::info!(run = self.id.0, board = self.worker.config.name, "a run began");
         let outcome = tokio::select! {
             // One program that trips a fault in statsmod must not take the board from everyone.
@@ -94,7 +98,17 @@ impl Job<'_> {
             () = self.watch_the_clock() => Outcome::Stopped(None),
         };
         let mut ending = self.ending(outcome);
-        if let Err(error) = self.lab.store.end(self.id, &ending) {
+        let mut stored = self.lab.store.end(self.id, &ending);
+        // The counts are not thrown away for want of room, unless the run is cancelled or the daemon stops.
+        while stored.as_ref().is_err_and(StoreError::is_a_full_disk) && !stop.is_cancelled() {
+            self.current(|current| current.progress = RunProgress { step: FULL_DISK.into(), ..Default::default() });
+            sleep(Duration::from_secs(1)).await;
+            if let Some((state, why)) = self.current(|current| current.reason.take()) {
+                ending = Ending { state, error: Some(why), profile: None, ..ending };
+            }
+            stored = self.lab.store.end(self.id, &ending);
+        }
+        if let Err(error) = stored {
             tracing::error!(run = self.id.0, %error, "a run's result cannot be stored");
             let error = Some("the daemon could not store the result; its log says why".into());
             ending = Ending { state: RunState::Failed, error, profile: None, ..ending };
@@ -149,7 +163,9 @@ impl Job<'_> {
             *device = self.cancel.run_until_cancelled(self.play(files)).await.transpose()?;
         }
         let Some(device) = device else { return Ok(Outcome::Stopped(None)) };
+        let turn = self.lab.workroom.acquire().await;
         let program = self.lab.program(self.request, Some(device.description())).map_err(|why| why.to_string())?;
+        drop(turn);
         let pick = self.lab.pick(self.request, &program).map_err(|why| why.to_string())?;
         if let Some(pick) = pick.filter(|pick| pick.design.name != device.description().name) {
             let Some(picked) = self.cancel.run_until_cancelled(self.simulate(&pick.design)).await else {
@@ -165,6 +181,10 @@ impl Job<'_> {
             Err(RunError::Partial(Failure::Interrupted, profile)) => Outcome::Stopped(Some(*profile)),
             Err(RunError::Partial(failure, profile)) => Outcome::Failed(failure.to_string(), Some(*profile)),
             Err(RunError::Cancelled) => Outcome::Stopped(None),
+            Err(RunError::Device(error @ DeviceError::Link(_))) => {
+                self.worker.lose(&error.to_string());
+                Outcome::Failed(error.to_string(), None)
+            }
             Err(error) => Outcome::Failed(error.to_string(), None),
         })
     }

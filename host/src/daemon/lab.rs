@@ -2,9 +2,9 @@
 
 use super::rejection::Rejection;
 use super::store::Incoming;
-use super::wire::{Run, RunId, RunState, Submission, Upload, WaveformFiles};
+use super::wire::{Role, Run, RunId, RunState, Submission, Upload, WaveformFiles};
 use super::worker::Worker;
-use super::{Config, Limits, Store, job};
+use super::{Config, Limits, Store, Token, command, job};
 use crate::link::Endpoint;
 use crate::program::{Placement, Program, Symbols};
 use crate::request::Request;
@@ -20,6 +20,7 @@ use tokio::sync::{Notify, Semaphore};
 const MOST_PATTERNS: usize = 1000;
 const MOST_SYMBOL_FILES: usize = 16;
 const MOST_SOURCES: usize = 1000;
+const LONGEST_NAME: usize = 200;
 
 pub(super) struct Lab {
     pub store: Store,
@@ -27,8 +28,21 @@ pub(super) struct Lab {
     pub workers: Vec<Arc<Worker>>,
     /// A run has ended.
     pub ended: Notify,
-    /// Requests that hold a whole program or profile in memory take turns.
+    /// Whatever reads a whole program or profile takes its turn.
     pub workroom: Arc<Semaphore>,
+    /// Lighter work has a few threads.
+    pub desks: Arc<Semaphore>,
+    /// Only a few large requests and answers may be on their way at once.
+    pub doorway: Arc<Semaphore>,
+}
+
+/// A run's name without the spaces around it, or `None` if that leaves nothing.
+fn tidy(name: Option<&str>) -> Result<Option<String>, Rejection> {
+    let name = name.map(str::trim).filter(|name| !name.is_empty());
+    if name.is_some_and(|name| name.chars().count() > LONGEST_NAME || name.contains(char::is_control)) {
+        return Err(Rejection::unfit(format!("a run's name is one line of at most {LONGEST_NAME} characters")));
+    }
+    Ok(name.map(String::from))
 }
 
 fn check_patterns(request: &Request, program: &Program) -> Result<(), Rejection> {
@@ -45,7 +59,8 @@ fn check_patterns(request: &Request, program: &Program) -> Result<(), Rejection>
 impl Lab {
     pub fn new(config: Config, store: Store) -> Self {
         let workers = config.boards.into_iter().map(|board| Arc::new(Worker::new(board))).collect();
-        Self { store, limits: config.limits, workers, ended: Notify::new(), workroom: Arc::new(Semaphore::new(2)) }
+        let [workroom, desks, doorway] = [1, 4, 8].map(|places| Arc::new(Semaphore::new(places)));
+        Self { store, limits: config.limits, workers, ended: Notify::new(), workroom, desks, doorway }
     }
 
     /// The board with this name, or the first.
@@ -123,6 +138,10 @@ impl Lab {
         let [load_address, entry] = [request.load_address, request.entry].map(|at| at.map(|at| Address(at.into())));
         let placement = Placement { isa: request.isa, load_address, entry, board: board.cloned() };
         let mut program = Program::assemble_all(&source, symbols, &placement)?;
+        drop(source);
+        if let Some(place) = &request.entry_name {
+            program = program.starting_at(place)?;
+        }
         if let Some(id) = &request.boot {
             let system = self.store.read_upload(id)?;
             program = program.booted_by(Program::parse(&system.name, &system.bytes)?);
@@ -168,11 +187,16 @@ impl Lab {
         self.check_room(1)
     }
 
-    pub fn submit(&self, user: &str, request: Submission) -> Result<Run, Rejection> {
+    pub fn submit(&self, token: &Token, request: Submission) -> Result<Run, Rejection> {
+        let user = &token.name;
+        if request.bitfile.is_some() && token.role < Role::Loader {
+            return Err(Rejection::forbidden("load a bitfile", "loader"));
+        }
         let worker = self.worker(request.board.as_deref())?;
         self.check_capacity(request.board.as_deref())?;
         self.forecast(&request)?;
-        let request = Submission { board: Some(worker.config.name.clone()), ..request };
+        let request =
+            Submission { board: Some(worker.config.name.clone()), name: tidy(request.name.as_deref())?, ..request };
         let id = self.store.enqueue(&worker.config.name, user, &request, self.limits.queue.get())?;
         tracing::info!(run = id.0, board = worker.config.name, user, "a run was queued");
         worker.wake.notify_one();
@@ -180,7 +204,27 @@ impl Lab {
     }
 
     pub fn run(&self, id: RunId) -> Result<Run, Rejection> {
-        Ok(Run { request: Some(self.store.request(id)?), ..self.with_news(self.store.run(id)?) })
+        let request = self.store.request(id)?;
+        let command = command::whole(&request, |id| self.store.upload(id).map(|it| it.name).unwrap_or_default());
+        Ok(Run { request: Some(request), command: Some(command), ..self.with_news(self.store.run(id)?) })
+    }
+
+    /// The run, if `token` may change it.
+    fn own_run(&self, token: &Token, id: RunId) -> Result<Run, Rejection> {
+        let run = self.store.run(id)?;
+        if run.user != token.name && token.role < Role::Admin {
+            return Err(Rejection::forbidden(&format!("change a run of {}'s", run.user), "admin"));
+        }
+        Ok(run)
+    }
+
+    pub fn rename(&self, token: &Token, id: RunId, name: Option<&str>) -> Result<Run, Rejection> {
+        self.store.rename(self.own_run(token, id)?.id, tidy(name)?.as_deref())?;
+        self.run(id)
+    }
+
+    pub fn delete(&self, token: &Token, id: RunId) -> Result<(), Rejection> {
+        Ok(self.store.delete(self.own_run(token, id)?.id)?)
     }
 
     /// Adds what only its board knows.
@@ -191,7 +235,7 @@ impl Lab {
             (RunState::Queued, Err(gone)) => run.waiting = Some(gone.to_string()),
             (RunState::Running, Ok(status)) => {
                 if let Some(current) = status.current.as_ref().filter(|current| current.id == run.id) {
-                    (run.progress, run.warnings) = (Some(current.progress.clone()), current.warnings.clone());
+                    (run.progress, run.warnings) = (Some(current.progress()), current.warnings.clone());
                 }
             }
             _ => {}
@@ -200,8 +244,8 @@ impl Lab {
     }
 
     /// A run that has ended stays as it is.
-    pub fn cancel(&self, user: &str, id: RunId) -> Result<Run, Rejection> {
-        let (board, why) = (self.store.run(id)?.board, format!("cancelled by {user}"));
+    pub fn cancel(&self, token: &Token, id: RunId) -> Result<Run, Rejection> {
+        let (board, why) = (self.own_run(token, id)?.board, format!("cancelled by {}", token.name));
         let mut status = self.worker(Some(&board)).ok().map(Worker::status);
         match status.as_mut().and_then(|status| status.current.as_mut()).filter(|current| current.id == id) {
             Some(current) => current.stop(RunState::Cancelled, why),

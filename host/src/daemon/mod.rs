@@ -8,10 +8,12 @@
 
 mod api;
 mod client;
+mod command;
 mod config;
 mod job;
 mod lab;
 mod pages;
+mod ports;
 mod rejection;
 mod store;
 pub mod wire;
@@ -116,7 +118,7 @@ impl Daemon {
         let routes = api::routes(lab).into_make_service_with_connect_info::<SocketAddr>();
         let listen = async {
             let mut server = axum_server::from_tcp(listener)?.first_request_timeout(PATIENCE);
-            server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(PATIENCE);
+            server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(64 << 10);
             match tls {
                 Some(tls) => server.acceptor(RustlsAcceptor::new(tls)).serve(routes).await,
                 None => server.serve(routes).await,

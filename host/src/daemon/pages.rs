@@ -3,12 +3,12 @@
 use crate::report::WEB;
 use axum::Router;
 use axum::extract::Path;
-use axum::http::{StatusCode, header};
+use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
 /// The addresses of the lab's one page, which draws what its address names.
-const PAGES: [&str; 5] = ["/", "/runs", "/runs/{id}", "/compare/{before}/{after}", "/boards"];
+const PAGES: [&str; 6] = ["/", "/runs", "/runs/{id}", "/runs/{id}/trend", "/compare/{before}/{after}", "/boards"];
 
 fn file(path: &str) -> Response {
     let Some(file) = WEB.get_file(path) else { return StatusCode::NOT_FOUND.into_response() };
@@ -16,7 +16,14 @@ fn file(path: &str) -> Response {
     ([(header::CONTENT_TYPE, kind)], file.contents()).into_response()
 }
 
+/// A person who mistypes an address gets the lab's page, which says so.
+async fn unknown(address: Uri) -> Response {
+    let page = (!address.path().starts_with("/api")).then(|| file("lab/index.html"));
+    (StatusCode::NOT_FOUND, page.unwrap_or_default()).into_response()
+}
+
 pub(super) fn routes() -> Router {
-    let assets = Router::new().route("/assets/{*path}", get(async |Path(path): Path<String>| file(&path)));
+    let assets =
+        Router::new().fallback(unknown).route("/assets/{*path}", get(async |Path(path): Path<String>| file(&path)));
     PAGES.into_iter().fold(assets, |routes, page| routes.route(page, get(async || file("lab/index.html"))))
 }

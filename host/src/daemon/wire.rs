@@ -25,11 +25,32 @@ pub struct Problem {
     pub error: String,
 }
 
+/// What a token may do. Each may do all that those before it may.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Role {
+    /// See boards, runs and results
+    Reader,
+    /// Also make runs, and name, cancel and delete its own
+    User,
+    /// Also load bitfiles
+    Loader,
+    /// Also name, cancel and delete anyone's runs
+    #[default]
+    Admin,
+}
+
 /// Who is asking, and what the daemon allows.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Session {
     /// The token's name.
     pub user: String,
+    /// What it may do.
+    #[serde(default)]
+    pub role: Role,
     /// The daemon's version.
     pub version: String,
     /// Its limits.
@@ -128,6 +149,12 @@ pub struct Submission {
     pub load_address: Option<u32>,
     /// The first instruction.
     pub entry: Option<u32>,
+    /// Or its symbol, such as `_start`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry_name: Option<String>,
+    /// What the history calls the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// What to count.
     #[serde(default)]
     pub options: crate::request::Request,
@@ -240,6 +267,9 @@ pub struct RunProgress {
     pub cycles: u64,
     /// Where the program is. It is empty until the program starts.
     pub place: String,
+    /// It has been told to stop, and will end soon.
+    #[serde(default)]
+    pub stopping: bool,
 }
 
 /// The head of a run's profile.
@@ -281,6 +311,15 @@ pub struct Run {
     pub user: String,
     /// The program's file name.
     pub program: String,
+    /// What a user has called it.
+    #[serde(default)]
+    pub name: Option<String>,
+    /// The start of its options, as flags.
+    #[serde(default)]
+    pub asked: String,
+    /// The command that asks for it again, but for `--server`. A list of runs leaves it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     /// Where it has got to.
     pub state: RunState,
     /// When it was acknowledged.

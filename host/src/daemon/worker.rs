@@ -2,14 +2,14 @@
 
 use super::job::{Current, Job};
 use super::lab::Lab;
-use super::rejection::for_users;
+use super::rejection::{FULL_DISK, for_users};
 use super::wire::{Board, BoardState, RunId, Submission};
-use super::{BoardConfig, StoreError};
+use super::{BoardConfig, StoreError, ports};
 use crate::device::{Device, DeviceError};
 use crate::link::{Endpoint, EndpointError, LinkError};
 use crate::toolchain::Observer;
 use statsmod_spec::{Description, Design};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use tokio::sync::Notify;
@@ -17,10 +17,13 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 /// How often a real board is greeted while it has no work, so that its state is true.
-const ROUND: Duration = Duration::from_secs(5);
-/// A simulator does not go away by itself, and one that cannot be built is slow to say so.
+const ROUND: Duration = Duration::from_secs(1);
+/// A real board that takes longer to answer is no longer shown as idle.
+const PROMPTLY: Duration = Duration::from_secs(1);
+/// A simulator does not go away by itself.
 const SIMULATOR_ROUND: Duration = Duration::from_secs(600);
 const FIRST_RETRY: Duration = Duration::from_millis(500);
+const LONGEST_RETRY: Duration = Duration::from_secs(5);
 
 /// Why a board could not be opened, in words for users.
 pub(super) struct Trouble {
@@ -45,6 +48,8 @@ pub(super) struct Status {
     pub current: Option<Current>,
     /// It is known to hold [`BoardConfig::bitstream`].
     holds_own_bitstream: bool,
+    /// Where its serial port is, whatever number that has.
+    lasting_name: Option<PathBuf>,
 }
 
 pub(super) struct Worker {
@@ -104,7 +109,9 @@ impl Worker {
         while !stop.is_cancelled() {
             let worked = self.take_a_turn(lab, stop).await.unwrap_or_else(|error| {
                 tracing::error!(board = self.config.name, %error, "the queue cannot be read or written");
-                self.set(BoardState::Offline, Some("the daemon's storage failed; its log says why".into()));
+                let why =
+                    if error.is_a_full_disk() { FULL_DISK } else { "the daemon's storage failed; its log says why" };
+                self.set(BoardState::Offline, Some(why.into()));
                 false
             });
             let is_offline = self.status().state == BoardState::Offline;
@@ -112,7 +119,7 @@ impl Worker {
                 let rest = tokio::time::timeout(if is_offline { retry } else { round }, self.wake.notified());
                 stop.run_until_cancelled(rest).await;
             }
-            retry = if is_offline { round.min(2 * retry) } else { FIRST_RETRY };
+            retry = if is_offline { LONGEST_RETRY.min(2 * retry) } else { FIRST_RETRY };
         }
     }
 
@@ -155,7 +162,7 @@ impl Worker {
             }
             status.current = Some(Current::new(id, cancel.clone()));
         }
-        let saved = Job { lab, worker: self, id, request, cancel }.carry_out(device).await;
+        let saved = Job { lab, worker: self, id, request, cancel }.carry_out(device, stop).await;
         self.status().current = None;
         lab.ended.notify_waiters();
         saved
@@ -163,7 +170,10 @@ impl Worker {
 
     /// Opens the board as runs without a bitfile get it, and notes how that went.
     async fn reach(&self) -> Option<Device> {
-        let mut opened = self.connect().await;
+        let mut opened = tokio::select! {
+            opened = self.connect() => opened,
+            never = self.doubt() => match never {},
+        };
         // A board that has lost its power has lost its bitstream too. One that is in use must be left alone.
         let is_ready = match &opened {
             Ok(_) => self.status().holds_own_bitstream,
@@ -179,6 +189,11 @@ impl Worker {
         match opened {
             Ok(device) => {
                 self.status().description = Some(device.description().clone());
+                if let Endpoint::Serial(port) = &self.config.device
+                    && let Some(name) = ports::lasting_name(Path::new(port))
+                {
+                    self.status().lasting_name = Some(name);
+                }
                 self.set(BoardState::Idle, None);
                 Some(device)
             }
@@ -186,6 +201,29 @@ impl Worker {
                 self.set(BoardState::Offline, Some(trouble.why));
                 None
             }
+        }
+    }
+
+    /// A dead board takes seconds to prove so, and must not look well meanwhile.
+    async fn doubt(&self) -> std::convert::Infallible {
+        tokio::time::sleep(PROMPTLY).await;
+        if self.config.device != Endpoint::Sim && self.status().state == BoardState::Idle {
+            self.set(BoardState::Starting, Some("it is slow to answer".into()));
+        }
+        std::future::pending().await
+    }
+
+    /// Notes that a run has lost the board.
+    pub fn lose(&self, why: &str) {
+        self.set(BoardState::Offline, Some(why.into()));
+    }
+
+    /// Where it is now. A serial port that has gone is looked for under its lasting name.
+    fn endpoint(&self) -> Endpoint {
+        let Endpoint::Serial(port) = &self.config.device else { return self.config.device.clone() };
+        match self.status().lasting_name.as_ref().filter(|name| name.exists() && !Path::new(port).exists()) {
+            Some(name) => Endpoint::Serial(name.to_string_lossy().into()),
+            None => self.config.device.clone(),
         }
     }
 
@@ -205,11 +243,10 @@ impl Worker {
 
     /// A simulator runs `design`.
     pub async fn open(&self, design: Option<&Design>, observe: Observer<'_>) -> Result<Device, Trouble> {
-        let link =
-            self.config.device.connect(design, self.config.baud, observe).await.map_err(|error| match error {
-                EndpointError::Flow(error) => for_users(&error),
-                EndpointError::Link(error) => error.to_string(),
-            })?;
+        let link = self.endpoint().connect(design, self.config.baud, observe).await.map_err(|error| match error {
+            EndpointError::Flow(error) => for_users(&error),
+            EndpointError::Link(error) => error.to_string(),
+        })?;
         Device::open(link).await.map_err(|error| Trouble {
             in_use: matches!(error, DeviceError::Link(LinkError::InUse(_))),
             why: error.to_string(),

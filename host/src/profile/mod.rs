@@ -24,6 +24,7 @@ pub use data::{Conflict, Data, Stack, Trail};
 pub use gap::Gap;
 pub use harts::{Load, Wait};
 pub use metric::Metric;
+pub(crate) use power::Stretch;
 pub use power::{Energy, Fit, Point, Sampled};
 pub use realtime::{Interrupt, InterruptsOff, Realtime, Task, Times};
 pub use request::StoredRequest;

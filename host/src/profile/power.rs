@@ -70,7 +70,34 @@ pub struct Sampled {
     pub points: Vec<Point>,
 }
 
+/// A stretch of time in which power was measured: its first second, its last, and its mean watts.
+pub(crate) type Stretch = (f64, f64, f64);
+
+/// Readings that are further apart than this many times the usual have a gap between them.
+const GAP: f64 = 3.0;
+const MOST_STRETCHES: f64 = 1024.0;
+
 impl Sampled {
+    /// Power against time, with nothing where the count was not running.
+    pub(crate) fn stretches(&self) -> Vec<Stretch> {
+        let own = self.points.iter().map(|(seconds, _, volts, amperes)| (*seconds, volts * amperes));
+        let points: Vec<(f64, f64)> = if self.points.is_empty() { self.trace.clone() } else { own.collect() };
+        let Some(span) = points.first().zip(points.last()).map(|(first, last)| last.0 - first.0) else {
+            return Vec::new();
+        };
+        let period = if self.seconds > 0.0 { self.seconds } else { span } / points.len() as f64;
+        let mut stretches: Vec<Stretch> = Vec::new();
+        for unbroken in points.chunk_by(|a, b| b.0 - a.0 <= GAP * period) {
+            let mut start = (unbroken[0].0 - period / 2.0).max(0.0);
+            for some in unbroken.chunks((span / MOST_STRETCHES / period).ceil().max(1.0) as usize) {
+                let end = some[some.len() - 1].0 + period / 2.0;
+                stretches.push((start, end, some.iter().map(|(_, watts)| watts).sum::<f64>() / some.len() as f64));
+                start = end;
+            }
+        }
+        stretches
+    }
+
     /// Why a profile with it is not exact, if it is not.
     pub(super) fn caveat(&self) -> Option<String> {
         let origin = if self.simulated { ", and the power is simulated" } else { "" };

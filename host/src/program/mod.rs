@@ -187,12 +187,24 @@ impl Program {
             None => program,
         };
         match placement.entry {
-            Some(entry) if entry.0 % program.instruction_align != 0 || program.code_from(entry).is_none() => {
-                let why = format!("without an instruction at {entry}; correct --entry");
-                Err(ProgramError::Unsuitable(program.name, why))
-            }
-            entry => Ok(Self { entry: entry.unwrap_or(program.entry), ..program }),
+            Some(entry) => program.with_entry(entry),
+            None => Ok(program),
         }
+    }
+
+    /// Has it start at `place`, which is a symbol or an address.
+    pub fn starting_at(mut self, place: &str) -> Result<Self, ProgramError> {
+        self.warnings.retain(|warning| !warning.contains("give --entry"));
+        let entry = self.locate(place)?;
+        self.with_entry(entry)
+    }
+
+    fn with_entry(self, entry: Address) -> Result<Self, ProgramError> {
+        if !entry.0.is_multiple_of(self.instruction_align) || self.code_from(entry).is_none() {
+            let why = format!("without an instruction at {entry}; correct --entry");
+            return Err(ProgramError::Unsuitable(self.name, why));
+        }
+        Ok(Self { entry, ..self })
     }
 
     /// Parses an ELF file.

@@ -11,7 +11,7 @@ pub(super) const EVENT: &str = "energy_nj";
 
 /// Four digits and an SI prefix.
 pub fn scaled(value: f64, unit: &str) -> String {
-    let prefixes = [(1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n"), (1e-12, "p")];
+    let prefixes = [(1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n"), (1e-12, "p"), (1e-15, "f")];
     let Some((scale, prefix)) = prefixes.into_iter().find(|(scale, _)| value.abs() >= *scale) else {
         return format!("0 {unit}");
     };
@@ -48,11 +48,12 @@ pub(super) fn columns(profile: &Profile, lines: &[&Row]) -> Vec<Offer> {
 
 /// The lines under the table: power against time, and the fit.
 pub(super) fn render(profile: &Profile, layout: Layout) -> String {
-    let Some(Sampled { trace, fit, dropped, simulated, peak_w: Some(peak), .. }) = &profile.sampled else {
+    let Some(sampled @ Sampled { fit, dropped, simulated, peak_w: Some(peak), .. }) = &profile.sampled else {
         return String::new();
     };
     let name = if *simulated { "simulated power" } else { "power" };
-    let mut text = format!("\n{}", time::curve(name, trace, &format!("peak {}", scaled(*peak, "W")), layout));
+    let mut text =
+        format!("\n{}", time::curve(name, &sampled.stretches(), &format!("peak {}", scaled(*peak, "W")), layout));
     let mut notes = Vec::from_iter((*dropped > 0).then(|| format!("{} more samples were dropped.", grouped(*dropped))));
     if let Some(fit) = fit {
         let weight = |(event, joules): (&String, &f64)| {

@@ -247,7 +247,11 @@ fn render_as_is(profile: &Profile, format: Format, layout: Layout) -> Result<Vec
             let sampled = profile.sampled.as_ref().filter(|_| format.suits(profile)).ok_or(ReportError::NoReadings)?;
             crate::energy::lynsyn::write(&sampled.points, sampled.simulated)
         }
-        Format::Html => View::new(profile, lead).to_html(),
+        Format::Html => {
+            let mut view = View::new(profile, lead);
+            view.ranks_by_energy = layout.event == Some(profile.events.len());
+            view.to_html()
+        }
     };
     Ok(text.into())
 }

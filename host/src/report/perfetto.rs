@@ -82,7 +82,11 @@ fn process(profile: &Profile, pid: usize, title: &str) -> Vec<Value> {
     if let Some(sampled) = &profile.sampled {
         let name = if sampled.simulated { "simulated power:" } else { "power:" };
         let point = |(seconds, watts): &(f64, f64)| json!({"ph": "C", "pid": pid, "ts": 1e6 * seconds, "name": name, "args": {"watts": watts}});
-        events.extend(sampled.trace.iter().map(point));
+        // A counter holds its value until the next, so a gap needs a 0.
+        for unbroken in sampled.stretches().chunk_by(|a, b| a.1 == b.0) {
+            let gap = unbroken.last().map(|(_, end, _)| (*end, 0.0));
+            events.extend(unbroken.iter().map(|(start, _, watts)| (*start, *watts)).chain(gap).map(|it| point(&it)));
+        }
     }
     events
 }

@@ -2,7 +2,7 @@
 
 use super::names::{shorten_all, without_middle};
 use super::{Layout, grouped, printable};
-use crate::profile::{Bin, Counts, Profile, Region, Slice, Timeline};
+use crate::profile::{Bin, Counts, Profile, Region, Slice, Stretch, Timeline};
 use console::{Alignment, measure_text_width, pad_str};
 use std::time::Duration;
 
@@ -65,20 +65,19 @@ fn sparkline(name: &str, values: &[f64], top: f64, note: &str, name_width: usize
     format!("{} │{levels}│ {note}\n", pad_str(&name, name_width, Alignment::Left, None))
 }
 
-/// A line for `points`, each a time and a value, from 0 to its own peak. A column with none repeats the last.
-pub(super) fn curve(name: &str, points: &[(f64, f64)], note: &str, layout: Layout) -> String {
-    let Some(((start, first), (end, _))) = points.first().zip(points.last()) else { return String::new() };
+/// A line for `stretches`, from 0 to its own peak. A column that none reaches is blank.
+pub(super) fn curve(name: &str, stretches: &[Stretch], note: &str, layout: Layout) -> String {
+    let Some(((start, ..), (_, end, _))) = stretches.first().zip(stretches.last()) else { return String::new() };
     let name_width = (layout.width / 4).max(8);
-    let mut sums = vec![(0.0, 0.0); layout.width.saturating_sub(name_width + 22).clamp(1, points.len())];
-    for (time, value) in points {
-        let column = (((time - start) / (end - start) * sums.len() as f64) as usize).min(sums.len() - 1);
-        sums[column] = (sums[column].0 + value, sums[column].1 + 1.0);
+    let mut sums = vec![(0.0, 0.0_f64); layout.width.saturating_sub(name_width + 22).max(1)];
+    let columns = sums.len();
+    let column = |time: &f64| (((time - start) / (end - start) * columns as f64) as usize).min(columns - 1);
+    for (from, to, value) in stretches {
+        for sum in sums.get_mut(column(from)..=column(to)).unwrap_or_default() {
+            *sum = (sum.0 + value, sum.1 + 1.0);
+        }
     }
-    let means = sums.into_iter().scan(*first, |last, (sum, count)| {
-        *last = if count > 0.0 { sum / count } else { *last };
-        Some(*last)
-    });
-    let means: Vec<f64> = means.collect();
+    let means: Vec<f64> = sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect();
     sparkline(name, &means, means.iter().copied().fold(0.0, f64::max), note, name_width)
 }
 

@@ -2,7 +2,7 @@
 
 use super::diff::Diff;
 use super::stacks;
-use crate::profile::{By, Load, Profile};
+use crate::profile::{By, Load, Profile, Sampled, Stretch};
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::borrow::Cow;
@@ -28,6 +28,11 @@ pub struct View<'a> {
     loads: Vec<Load>,
     imbalance: Option<f64>,
     seconds: Option<f64>,
+    /// The metrics of what fell in no row.
+    other_metrics: IndexMap<String, f64>,
+    power: Vec<Stretch>,
+    /// The table opens with the most energy first.
+    pub(super) ranks_by_energy: bool,
     caveat: Option<String>,
     warnings: Vec<String>,
     by: By,
@@ -57,6 +62,9 @@ impl<'a> View<'a> {
             imbalance: Load::imbalance(&loads),
             loads,
             seconds: profile.seconds(),
+            other_metrics: super::other_row(&profile).metrics.into_iter().collect(),
+            power: profile.sampled.as_ref().map(Sampled::stretches).unwrap_or_default(),
+            ranks_by_energy: false,
             caveat: profile.caveat(),
             warnings: profile.warnings(),
             by: profile.by(),

@@ -2,10 +2,18 @@
 
 use super::Request;
 use clap::Args;
+use serde_json::{Value, json};
 use std::sync::LazyLock;
 
 /// The options that say how to read the program or a waveform, and so are no part of a [`Request`].
 const FILE_KEYS: [&str; 7] = ["symbols", "boot", "kernel", "isa", "load_address", "entry", "scope"];
+
+static COMMAND: LazyLock<clap::Command> = LazyLock::new(|| Request::augment_args(clap::Command::new("request")));
+
+/// Each field of a [`Request`], as the command line has it.
+pub(crate) fn arguments() -> impl Iterator<Item = &'static clap::Arg> {
+    COMMAND.get_arguments()
+}
 
 fn usual_flag(key: &str) -> String {
     format!("--{}", key.replace('_', "-"))
@@ -13,16 +21,41 @@ fn usual_flag(key: &str) -> String {
 
 /// Each option's key and its flag.
 static FLAGS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
-    let command = Request::augment_args(clap::Command::new("request"));
     let pair = |option: &clap::Arg| Some((option.get_id().to_string(), format!("--{}", option.get_long()?)));
     let of_files = FILE_KEYS.map(|key| (key.into(), usual_flag(key)));
-    command.get_arguments().filter_map(pair).chain(of_files).collect()
+    arguments().filter_map(pair).chain(of_files).collect()
 });
 
 /// The flag of the option with this key. One that only a later version has gets the usual spelling.
 pub(crate) fn flag(key: &str) -> String {
     let known = FLAGS.iter().find(|(known, _)| known == key);
     known.map_or_else(|| usual_flag(key), |(_, flag)| flag.clone())
+}
+
+impl Request {
+    /// The words of a command line that asks for it, one list for each option. They are not quoted for a shell.
+    pub fn to_flags(&self) -> Vec<Vec<String>> {
+        let (own, usual) = (json!(self), json!(Self::default()));
+        let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let typed = |option: &clap::Arg| {
+            let key = option.get_id().as_str();
+            let values: Vec<String> = match Some(&own[key]).filter(|value| **value != usual[key])? {
+                Value::Bool(_) => Vec::new(),
+                Value::Array(items) => items.iter().map(word).collect(),
+                value => vec![word(value)],
+            };
+            let with = |value: String| match value.starts_with('-') {
+                true => vec![format!("{}={value}", flag(key))],
+                false => vec![flag(key), value],
+            };
+            Some(match option.get_value_delimiter() {
+                _ if values.is_empty() => vec![flag(key)],
+                Some(_) => with(values.join(",")),
+                None => values.into_iter().flat_map(with).collect(),
+            })
+        };
+        arguments().filter_map(typed).collect()
+    }
 }
 
 /// Rewords a message for someone who gave a [`Request`] as keys, as in JSON or TOML: `--max-cycles` becomes

@@ -8,6 +8,8 @@ mod numbers;
 mod refusal;
 mod terms;
 
+#[cfg(feature = "daemon")]
+pub(crate) use keys::arguments;
 pub(crate) use keys::flag;
 pub use keys::{in_flags, in_keys};
 pub use refusal::Refusal;

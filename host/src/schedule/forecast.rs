@@ -44,6 +44,7 @@ impl Schedule<'_> {
                 || question.request.markers
                 || self.to_come.contains(&Purpose::Depths)
                 || question.request.trail
+                || self.method.follows_in_turns()
                 || self.narrows_contexts()
                 || self.method.following.rtos.is_some() && question.reruns_on(board),
             rows: question.functions.len(),

@@ -214,6 +214,11 @@ impl<'a> Method<'a> {
         self.reruns() && self.follows_hottest() && recording::room(self.board) > 0
     }
 
+    /// Whether it is to follow more functions than it can at once. A profile then tells which of them ran.
+    pub fn follows_in_turns(&self) -> bool {
+        self.question.follow.len() > recording::room(self.board)
+    }
+
     /// Whether the pool can record beside the rows. It cannot while it counts them, or sees contexts in place of PCs.
     pub fn pool_is_free(&self) -> bool {
         self.engine == Engine::Table && (!self.question.is_by_context() || self.question.follow.is_empty())
@@ -221,6 +226,6 @@ impl<'a> Method<'a> {
 
     /// Whether the intervals are recorded beside the rows.
     pub fn intervals_ride(&self) -> bool {
-        self.pool_is_free() && !self.records_dumps() && !self.awaits_hottest()
+        self.pool_is_free() && !self.records_dumps() && !self.awaits_hottest() && !self.follows_in_turns()
     }
 }

@@ -181,7 +181,9 @@ impl<'a> Schedule<'a> {
             Purpose::Depths if knows_stacks => self.depths(*purpose, &nothing),
             Purpose::Variables if knows_rows => self.variables(*purpose, &nothing),
             Purpose::Calls => Some(self.calls(false)),
-            Purpose::Intervals if !method.follows_hottest() => Some(self.record(*purpose, request.interval, None)),
+            Purpose::Intervals if !method.follows_hottest() && !method.follows_in_turns() => {
+                Some(self.record(*purpose, request.interval, None))
+            }
             Purpose::Pieces => method.cut.clone().map(|cut| self.counting(cut)),
             Purpose::Within(key) => Some(self.within(*key)),
             _ => None,
@@ -273,7 +275,8 @@ impl<'a> Schedule<'a> {
         if method.calls_ride() {
             round = round.with_calls(board, program, !method.reruns());
         }
-        let interval = question.request.interval.filter(|_| method.intervals_ride());
+        // A later round may follow the functions. This one's intervals then remain if the run is cut short.
+        let interval = question.request.interval.filter(|_| method.pool_is_free() && !method.records_dumps());
         let records = interval.is_some() || method.records_dumps() && method.pool_is_free();
         let first = &mut round.passes[0];
         first.recording =
@@ -291,6 +294,9 @@ impl<'a> Schedule<'a> {
         let Method { board, question, windows, .. } = &self.method;
         match profile.filter(|_| self.method.follows_hottest()) {
             Some(profile) => recording::hottest(board, *windows, profile, &question.functions),
+            None if self.method.follows_in_turns() => {
+                profile.map_or(Vec::new(), |it| recording::that_ran(it, question))
+            }
             None => question.follow.clone(),
         }
     }
@@ -302,14 +308,17 @@ impl<'a> Schedule<'a> {
             .with_calls(board, program, folds)
     }
 
-    /// One pass for the pool alone.
+    /// Passes for the pool alone: one for as many functions as it can follow.
     fn record(&self, purpose: Purpose, interval: Option<NonZeroU32>, profile: Option<&Profile>) -> Round {
         let Method { board, question, choice, plan, .. } = &self.method;
-        let base = if question.follow.is_empty() { self.own_rows().0 } else { self.base.clone() };
-        let mut pass =
-            Pass { recording: Some(Recording::new(board, &choice.events, &self.followed(profile), interval)), ..base };
-        pass.batch.lanes.clone_from(&plan.passes[0].lanes);
-        Round { purpose, passes: vec![pass], rows: Vec::new(), choice: choice.clone(), plan: plan.clone(), cut: None }
+        let mut base = if question.follow.is_empty() { self.own_rows().0 } else { self.base.clone() };
+        base.batch.lanes.clone_from(&plan.passes[0].lanes);
+        let followed = self.followed(profile);
+        let turns = followed.chunks(recording::room(board).max(1)).chain(followed.is_empty().then_some(&[][..]));
+        let pass =
+            |some| Pass { recording: Some(Recording::new(board, &choice.events, some, interval)), ..base.clone() };
+        let passes = turns.map(pass).collect();
+        Round { purpose, passes, rows: Vec::new(), choice: choice.clone(), plan: plan.clone(), cut: None }
     }
 
     fn within(&self, key: ContextMode) -> Round {

@@ -148,7 +148,7 @@ pub(super) fn check(
         return Err(Refusal::lacks(what, cure));
     }
     let (wanted, room) = (question.follow.len(), recording::room(board));
-    if wanted > room {
+    if wanted > room && (room == 0 || request.markers || !question.reruns_on(board)) {
         let what = format!("the counters to --follow {wanted} functions, as its pool can follow {room}");
         return Err(Refusal::lacks(what, "name fewer, or raise pool.ranges and pool.counters"));
     }

@@ -1,10 +1,12 @@
 //! What the pool is bound to while it records intervals or dumps.
 
+use super::Question;
 use crate::pass::{Binding, Recording};
 use crate::profile::{ContextMode, Profile, Row};
 use crate::program::Function;
 use crate::windows::Windows;
 use statsmod_spec::{Address, Description, EventId};
+use std::collections::HashSet;
 use std::num::NonZeroU32;
 
 /// How many functions the pool can follow. Half its counters are kept for the whole program.
@@ -28,6 +30,13 @@ pub(super) fn hottest(
     let is_distinct = |mode: &&Function| modes.iter().filter(|other| other.range == mode.range).count() == 1;
     let rows: Vec<Function> = functions.iter().chain(modes.iter().filter(is_distinct)).cloned().collect();
     profile.hottest(&rows).into_iter().take(room(board)).collect()
+}
+
+/// Those that `question` follows, the hottest first, without any that `profile` shows to be idle.
+pub(super) fn that_ran(profile: &Profile, question: &Question) -> Vec<Function> {
+    let counted: HashSet<&str> = profile.rows.iter().map(|row| row.name.as_str()).collect();
+    let unknown = question.follow.iter().filter(|function| !counted.contains(function.name.as_str()));
+    profile.hottest(&question.follow).into_iter().chain(unknown.cloned()).collect()
 }
 
 impl Recording {

@@ -95,7 +95,7 @@ fn blocks_that_do_not_fit_wait_for_the_functions_and_cut_only_those_that_ran() {
 fn intervals_wait_for_the_hottest_function_unless_one_is_named() {
     let followed = |round: &Round| round.passes[0].recording.as_ref().map(|recording| recording.followed.clone());
     let hottest = rounds(json!({"interval": 10}), &findings());
-    assert_eq!(hottest.iter().map(followed).collect::<Vec<_>>(), [None, Some(vec!["hot".into()])]);
+    assert_eq!(hottest.iter().map(followed).collect::<Vec<_>>(), [Some(vec![]), Some(vec!["hot".into()])]);
     let named = rounds(json!({"interval": 10, "follow": ["cold"]}), &findings());
     assert_eq!(named.iter().map(followed).collect::<Vec<_>>(), [Some(vec!["cold".into()])]);
 }

@@ -1,18 +1,18 @@
 //! What the lab has.
 
-use super::guard::User;
 use super::{Answer, Shared, briefly};
+use crate::daemon::Token;
 use crate::daemon::wire::{Board, Session, SessionLimits};
 use axum::extract::State;
 use axum::{Extension, Json};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-/// The token's name, and the daemon's version and limits.
+/// The token's name and role, and the daemon's version and limits.
 #[utoipa::path(get, path = "/session", tag = "lab", responses((status = OK, description = "The session", body = Session)))]
-pub(super) async fn session(State(lab): Shared, Extension(User(user)): Extension<User>) -> Json<Session> {
+pub(super) async fn session(State(lab): Shared, Extension(token): Extension<Token>) -> Json<Session> {
     let limits = SessionLimits { upload_bytes: lab.limits.upload_bytes(), queue: lab.limits.queue.get() };
-    Json(Session { user, version: env!("CARGO_PKG_VERSION").into(), limits })
+    Json(Session { user: token.name, role: token.role, version: env!("CARGO_PKG_VERSION").into(), limits })
 }
 
 #[derive(Serialize, ToSchema)]

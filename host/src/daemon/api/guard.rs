@@ -1,13 +1,17 @@
 //! What every request passes on its way in, and every answer on its way out.
 
 use super::{Answer, Shared, briefly};
+use crate::daemon::Token;
 use crate::daemon::rejection::Rejection;
+use crate::daemon::wire::Role;
+use axum::body::{Bytes, HttpBody};
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use std::net::SocketAddr;
 use std::time::Instant;
+use tokio::sync::OwnedSemaphorePermit;
 
 const HEADERS: [(&str, &str); 5] = [
     (
@@ -21,9 +25,8 @@ const HEADERS: [(&str, &str); 5] = [
     ("cache-control", "no-store"),
 ];
 
-/// The name of the request's token.
-#[derive(Clone)]
-pub(super) struct User(pub String);
+/// A body of up to this size costs no more than its connection does.
+const SMALL_BODY: u64 = 16 << 10;
 
 fn text<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
     request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
@@ -52,25 +55,58 @@ pub(super) async fn admit(State(lab): Shared, mut request: Request, next: Next) 
     let unknown =
         |why: &str| Rejection::new(StatusCode::UNAUTHORIZED, format!("{why}; `statsmod token add NAME` makes one"));
     let secret = secret.ok_or_else(|| unknown("this needs a token, as `Authorization: Bearer TOKEN`"))?;
-    let name = briefly(&lab, move |lab| Ok(lab.store.holder_of(&secret)?)).await?;
-    let user = User(name.ok_or_else(|| unknown("the token is unknown or revoked"))?);
-    request.extensions_mut().insert(user.clone());
-    let mut response = next.run(request).await;
-    response.extensions_mut().insert(user);
+    let token = briefly(&lab, move |lab| Ok(lab.store.token_with(&secret)?)).await?;
+    let token = token.ok_or_else(|| unknown("the token is unknown or revoked"))?;
+    request.extensions_mut().insert(token.clone());
+    let mut response = match token.role == Role::Reader && !request.method().is_safe() {
+        true => Rejection::forbidden("do more than read", "user").into_response(),
+        false => next.run(request).await,
+    };
+    response.extensions_mut().insert(token);
     Ok(response)
+}
+
+/// An answer's bytes, which keep their place in the doorway until they have been sent.
+struct Leaving {
+    bytes: Bytes,
+    _place: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for Leaving {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+/// Has a request wait if it, or its answer, may be large. So the daemon's memory does not grow with its clients.
+pub(super) async fn ration(State(lab): Shared, request: Request, next: Next) -> Answer<Response> {
+    let part = request.uri().path().strip_prefix("/api/v1/").unwrap_or_default().split('/').collect::<Vec<_>>();
+    let is_large = match part[..] {
+        // It goes to the disk as it comes.
+        ["uploads"] => false,
+        ["symbols"] | ["runs", _, "console" | "profile" | "report" | "view" | "diff", ..] => true,
+        _ => !request.method().is_safe() && request.body().size_hint().upper().is_none_or(|bytes| bytes > SMALL_BODY),
+    };
+    if !is_large {
+        return Ok(next.run(request).await);
+    }
+    let _place = lab.doorway.clone().acquire_owned().await.map_err(Rejection::internal)?;
+    let (head, body) = next.run(request).await.into_parts();
+    let bytes = axum::body::to_bytes(body, usize::MAX).await.map_err(Rejection::internal)?;
+    Ok(Response::from_parts(head, Bytes::from_owner(Leaving { bytes, _place }).into()))
 }
 
 /// Gives axum's own refusals our form, adds the headers that confine a browser, and logs the request.
 pub(super) async fn dress(ConnectInfo(peer): ConnectInfo<SocketAddr>, request: Request, next: Next) -> Response {
     let (method, path, began) = (request.method().clone(), request.uri().path().to_owned(), Instant::now());
     let mut response = next.run(request).await;
-    let (status, user) = (response.status(), response.extensions_mut().remove::<User>().map(|user| user.0));
-    let is_json = response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json");
-    if status.as_u16() >= 400 && !is_json {
+    let (status, user) = (response.status(), response.extensions_mut().remove::<Token>().map(|token| token.name));
+    let kind = response.headers().get(header::CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
+    if status.as_u16() >= 400 && kind != b"application/json" && !kind.starts_with(b"text/html") {
         let (head, body) = response.into_parts();
         let said = axum::body::to_bytes(body, 1 << 16).await.ok().filter(|said| !said.is_empty());
         let why = said.map_or(format!("{status}: {method} {path}"), |said| String::from_utf8_lossy(&said).into());
-        response = Rejection::new(status, why).into_response();
+        response = Rejection::unreadable(status, &why).into_response();
         response.headers_mut().extend(head.headers.get(header::ALLOW).map(|allowed| (header::ALLOW, allowed.clone())));
     }
     for (name, value) in HEADERS {

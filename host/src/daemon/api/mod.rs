@@ -2,6 +2,8 @@
 
 mod boards;
 mod guard;
+mod history;
+mod options;
 mod programs;
 mod results;
 mod runs;
@@ -16,6 +18,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use std::sync::Arc;
+use tokio::sync::Semaphore;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -37,27 +40,37 @@ type Answer<T> = Result<T, Rejection>;
 )]
 struct Document;
 
+/// Does `work` on another thread, once `room` has a place. It keeps that even if the client hangs up.
+async fn within<T: Send + 'static>(
+    room: &Arc<Semaphore>,
+    lab: &Arc<Lab>,
+    work: impl FnOnce(&Lab) -> Answer<T> + Send + 'static,
+) -> Answer<T> {
+    let (lab, place) = (lab.clone(), room.clone().acquire_owned().await.map_err(Rejection::internal)?);
+    tokio::task::spawn_blocking(move || (work(&lab), place).0).await.map_err(Rejection::internal)?
+}
+
 /// Does `work` where it holds no other request up.
 async fn briefly<T: Send + 'static>(
     lab: &Arc<Lab>,
     work: impl FnOnce(&Lab) -> Answer<T> + Send + 'static,
 ) -> Answer<T> {
-    let lab = lab.clone();
-    tokio::task::spawn_blocking(move || work(&lab)).await.map_err(Rejection::internal)?
+    within(&lab.desks, lab, work).await
 }
 
-/// As [`briefly`], for work that needs much memory. It keeps its turn even if the client hangs up.
+/// As [`briefly`], for work that needs much memory.
 async fn in_turn<T: Send + 'static>(
     lab: &Arc<Lab>,
     work: impl FnOnce(&Lab) -> Answer<T> + Send + 'static,
 ) -> Answer<T> {
-    let turn = lab.workroom.clone().acquire_owned().await.map_err(Rejection::internal)?;
-    briefly(lab, move |lab| (work(lab), turn).0).await
+    within(&lab.workroom, lab, work).await
 }
 
 /// JSON grows many times over as it is parsed, so that is done in turn too.
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Answer<T> {
-    Json::from_bytes(body).map(|Json(value)| value).map_err(|error| Rejection::new(error.status(), error.body_text()))
+    Json::from_bytes(body)
+        .map(|Json(value)| value)
+        .map_err(|error| Rejection::unreadable(error.status(), &error.body_text()))
 }
 
 /// Adds what every route shares: the token, and the form of an error.
@@ -81,10 +94,13 @@ pub(super) fn routes(lab: Arc<Lab>) -> Router {
         .routes(routes!(programs::upload))
         .routes(routes!(programs::symbols))
         .routes(routes!(programs::plan))
-        .routes(routes!(runs::submit, runs::history))
+        .routes(routes!(options::options))
+        .routes(routes!(runs::submit, history::history))
         .routes(routes!(runs::linpack))
         .routes(routes!(runs::run, runs::delete))
         .routes(routes!(runs::cancel))
+        .routes(routes!(history::rename))
+        .routes(routes!(history::trend))
         .routes(routes!(results::console))
         .routes(routes!(results::profile))
         .routes(routes!(results::report))
@@ -99,6 +115,7 @@ pub(super) fn routes(lab: Arc<Lab>) -> Router {
         .merge(pages::routes())
         .layer(DefaultBodyLimit::max(LARGEST_JSON))
         .layer(RequestBodyTimeoutLayer::new(PATIENCE))
+        .layer(from_fn_with_state(lab.clone(), guard::ration))
         .layer(from_fn_with_state(lab, guard::admit))
         .layer(from_fn(guard::dress))
 }

@@ -1,8 +1,8 @@
 //! Making, watching, stopping and deleting runs.
 
-use super::guard::User;
 use super::programs::{Allowance, File};
 use super::{Answer, LARGEST_JSON, Shared, briefly, in_turn, parse};
+use crate::daemon::Token;
 use crate::daemon::lab::Lab;
 use crate::daemon::rejection::{Rejection, for_users};
 use crate::daemon::wire::{Run, RunId, Submission};
@@ -14,7 +14,7 @@ use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Path, Query, State
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use std::collections::HashSet;
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -42,6 +42,7 @@ pub(super) struct Form {
     /// It may be given several times.
     source: Option<Vec<File>>,
     board: Option<String>,
+    name: Option<String>,
     /// As JSON.
     options: Option<Request>,
 }
@@ -75,6 +76,7 @@ async fn read_form(lab: &Arc<Lab>, mut request: axum::extract::Request) -> Answe
             "scope" => run.waveform.get_or_insert_default().scope = Some(field.text().await.map_err(malformed)?),
             "source" => run.sources.push(allowance.store(name, field).await?.id),
             "board" => run.board = Some(field.text().await.map_err(malformed)?),
+            "name" => run.name = Some(field.text().await.map_err(malformed)?),
             "options" => {
                 let text = field.bytes().await.map_err(malformed)?;
                 let too_long =
@@ -83,7 +85,7 @@ async fn read_form(lab: &Arc<Lab>, mut request: axum::extract::Request) -> Answe
                     in_turn(lab, move |_| if text.len() > LARGEST_JSON { Err(too_long) } else { parse(&text) }).await?;
             }
             _ => {
-                let known = "program, symbols, boot, kernel, bitfile, waveform, waveform_design, scope, source, board and options";
+                let known = "program, symbols, boot, kernel, bitfile, waveform, waveform_design, scope, source, board, name and options";
                 return Err(Rejection::unfit(format!("the form has no field `{key}`; it has {known}")));
             }
         }
@@ -104,18 +106,18 @@ fn created(run: Run) -> Response {
     responses((status = CREATED, description = "It is on the disk, and will survive a crash", body = Run)))]
 pub(super) async fn submit(
     State(lab): Shared,
-    Extension(User(user)): Extension<User>,
+    Extension(token): Extension<Token>,
     request: axum::extract::Request,
 ) -> Answer<Response> {
     let is_form =
         request.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
     if is_form {
         let request = read_form(&lab, request).await?;
-        return in_turn(&lab, move |lab| lab.submit(&user, request).map(created)).await;
+        return in_turn(&lab, move |lab| lab.submit(&token, request).map(created)).await;
     }
     let body =
         Bytes::from_request(request, &()).await.map_err(|error| Rejection::new(error.status(), error.body_text()))?;
-    in_turn(&lab, move |lab| lab.submit(&user, parse(&body)?).map(created)).await
+    in_turn(&lab, move |lab| lab.submit(&token, parse(&body)?).map(created)).await
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -130,7 +132,7 @@ pub(super) struct Example {
     responses((status = CREATED, description = "The run", body = Run)))]
 pub(super) async fn linpack(
     State(lab): Shared,
-    Extension(User(user)): Extension<User>,
+    Extension(token): Extension<Token>,
     example: Option<Json<Example>>,
 ) -> Answer<Response> {
     let Json(Example { board }) = example.unwrap_or_default();
@@ -155,37 +157,7 @@ pub(super) async fn linpack(
             options: everything.trimmed_to(&description, &Program::parse("linpack.elf", &elf)?),
             ..Submission::default()
         };
-        lab.submit(&user, request).map(created)
-    })
-    .await
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct Page {
-    /// Only runs with lower numbers.
-    before: Option<i64>,
-    /// How many: 50 unless given, and at most 500.
-    limit: Option<u32>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub(super) struct History {
-    /// Newest first.
-    runs: Vec<Run>,
-    /// There are older ones.
-    more: bool,
-}
-
-/// The runs of all users.
-#[utoipa::path(get, path = "/runs", tag = "runs", params(Page),
-    responses((status = OK, description = "A page of the history", body = History)))]
-pub(super) async fn history(State(lab): Shared, Query(page): Query<Page>) -> Answer<Json<History>> {
-    briefly(&lab, move |lab| {
-        let limit = page.limit.unwrap_or(50).min(500);
-        let runs = lab.store.runs(RunId(page.before.unwrap_or(i64::MAX)), limit + 1)?;
-        let more = runs.len() > limit as usize;
-        Ok(Json(History { runs: runs.into_iter().take(limit as usize).map(|run| lab.with_news(run)).collect(), more }))
+        lab.submit(&token, request).map(created)
     })
     .await
 }
@@ -208,9 +180,8 @@ pub(super) async fn run(
     let deadline = Instant::now() + Duration::from_secs(patience.wait.unwrap_or(0).min(300).into());
     loop {
         let an_ending = lab.ended.notified();
-        let run = briefly(&lab, move |lab| lab.run(id)).await?;
-        if run.state.has_ended() || Instant::now() >= deadline {
-            return Ok(Json(run));
+        if Instant::now() >= deadline || briefly(&lab, move |lab| Ok(lab.store.run(id)?.state.has_ended())).await? {
+            return briefly(&lab, move |lab| lab.run(id).map(Json)).await;
         }
         let _ = timeout_at(deadline, an_ending).await;
     }
@@ -221,15 +192,19 @@ pub(super) async fn run(
     responses((status = OK, description = "The run", body = Run)))]
 pub(super) async fn cancel(
     State(lab): Shared,
-    Extension(User(user)): Extension<User>,
+    Extension(token): Extension<Token>,
     Path(id): Path<RunId>,
 ) -> Answer<Json<Run>> {
-    briefly(&lab, move |lab| lab.cancel(&user, id).map(Json)).await
+    briefly(&lab, move |lab| lab.cancel(&token, id).map(Json)).await
 }
 
 /// Deletes a run that has ended, with its profile and its console.
 #[utoipa::path(delete, path = "/runs/{id}", tag = "runs", params(("id" = RunId, Path)),
     responses((status = NO_CONTENT, description = "It is gone")))]
-pub(super) async fn delete(State(lab): Shared, Path(id): Path<RunId>) -> Answer<StatusCode> {
-    briefly(&lab, move |lab| Ok(lab.store.delete(id).map(|()| StatusCode::NO_CONTENT)?)).await
+pub(super) async fn delete(
+    State(lab): Shared,
+    Extension(token): Extension<Token>,
+    Path(id): Path<RunId>,
+) -> Answer<StatusCode> {
+    briefly(&lab, move |lab| lab.delete(&token, id).map(|()| StatusCode::NO_CONTENT)).await
 }

@@ -3,6 +3,7 @@
 //! A file is whole and on the disk before a row names it, and outlives the row. So a kill at any
 //! moment leaves at worst a file that nothing names, which the next start removes.
 
+mod history;
 mod runs;
 mod tokens;
 mod uploads;
@@ -16,12 +17,13 @@ use crate::files::FileError;
 use crate::profile::ProfileError;
 use rusqlite::{Connection, TransactionBehavior};
 use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Entry n takes the schema from version n to n + 1. One that has been released never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("1.sql"), include_str!("2.sql")];
 const DATABASE: &str = "lab.sqlite";
 /// The time, as SQL.
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%fZ')";
@@ -68,6 +70,18 @@ pub enum StoreError {
     /// The limit, in MiB.
     #[error("the lab's storage of {0} MiB is full; delete old runs, or raise limits.storage_mib")]
     Full(u32),
+}
+
+impl StoreError {
+    pub(super) fn is_a_full_disk(&self) -> bool {
+        match self {
+            Self::File(FileError::Write(_, error)) | Self::Profile(ProfileError::File(FileError::Write(_, error))) => {
+                matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
+            }
+            Self::Database(error) => error.sqlite_error_code() == Some(rusqlite::ErrorCode::DiskFull),
+            _ => false,
+        }
+    }
 }
 
 /// The data folder.
@@ -122,6 +136,7 @@ impl Store {
             locked => locked.map_err(|error| FileError::Write(path, error.into()))?,
         }
         store.interrupt_running()?;
+        store.describe_older_runs()?;
         store.remove_strays(uploads::FOLDER, uploads::id_of, "SELECT 1 FROM uploads WHERE id = ?")?;
         store.remove_strays(runs::FOLDER, runs::id_of, "SELECT 1 FROM runs WHERE id = ?")?;
         Ok(Self { _lock: Some(lock), ..store })

@@ -1,6 +1,7 @@
 //! Runs: the queues, the history, and each one's profile and console.
 
 use super::{NOW, Store, StoreError, sync_folder};
+use crate::daemon::command;
 use crate::daemon::wire::{Run, RunId, RunState, Submission, Summary};
 use crate::profile::Profile;
 use rusqlite::types::{Assign, FromSqlError};
@@ -12,7 +13,8 @@ use std::path::PathBuf;
 pub(super) const FOLDER: &str = "runs";
 
 /// What [`read_run`] reads.
-const COLUMNS: &str = "id, board, user, program, state, submitted_at, started_at, ended_at, error, warnings, result,
+pub(super) const COLUMNS: &str =
+    "id, board, user, program, name, asked, state, submitted_at, started_at, ended_at, error, warnings, result,
     CASE state WHEN 'queued' THEN (SELECT count(*) FROM runs AS other
         WHERE other.board = runs.board AND (other.state = 'running' OR other.state = 'queued' AND other.id < runs.id))
     END AS position";
@@ -36,16 +38,19 @@ impl ToSql for RunId {
     }
 }
 
-fn decode<T: DeserializeOwned>(value: Value) -> rusqlite::Result<T> {
+pub(super) fn decode<T: DeserializeOwned>(value: Value) -> rusqlite::Result<T> {
     Ok(serde_json::from_value(value).map_err(|error| FromSqlError::Other(error.into()))?)
 }
 
-fn read_run(row: &Row) -> rusqlite::Result<Run> {
+pub(super) fn read_run(row: &Row) -> rusqlite::Result<Run> {
     Ok(Run {
         id: RunId(row.get("id")?),
         board: row.get("board")?,
         user: row.get("user")?,
         program: row.get("program")?,
+        name: row.get("name")?,
+        asked: row.get::<_, Option<String>>("asked")?.unwrap_or_default(),
+        command: None,
         state: decode(Value::String(row.get("state")?))?,
         submitted_at: row.get("submitted_at")?,
         started_at: row.get("started_at")?,
@@ -86,13 +91,15 @@ impl Store {
         limit: u32,
     ) -> Result<RunId, StoreError> {
         let program = self.upload(&request.program)?.name;
+        let (asked, clocks) = (command::asked(request), command::clocks(request));
         let mut database = self.database();
         let change = database.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
         check_queue(&change, board, limit)?;
         let insert = format!(
-            "INSERT INTO runs (board, user, program, request, bytes, submitted_at) VALUES (?1, ?2, ?3, ?4, length(?4), {NOW})"
+            "INSERT INTO runs (board, user, program, request, bytes, name, asked, clocks, submitted_at)
+            VALUES (?1, ?2, ?3, ?4, length(?4), ?5, ?6, ?7, {NOW})"
         );
-        change.execute(&insert, params![board, user, program, json!(request)])?;
+        change.execute(&insert, params![board, user, program, json!(request), request.name, asked, clocks])?;
         let id = RunId(change.last_insert_rowid());
         for upload in request.uploads() {
             change.execute("INSERT OR IGNORE INTO uses VALUES (?, ?)", params![id, upload])?;
@@ -112,12 +119,6 @@ impl Store {
         let text: String = text.optional()?.ok_or(StoreError::NoRun(id))?;
         // It may be large, so it is parsed without the lock.
         Ok(serde_json::from_str(&text).map_err(|error| rusqlite::Error::from(FromSqlError::Other(error.into())))?)
-    }
-
-    /// Newest first, without their requests.
-    pub(in crate::daemon) fn runs(&self, before: RunId, limit: u32) -> Result<Vec<Run>, StoreError> {
-        let query = format!("SELECT {COLUMNS} FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?");
-        Ok(self.database().prepare(&query)?.query_map(params![before, limit], read_run)?.collect::<Result<_, _>>()?)
     }
 
     /// The oldest run that waits for `board`, or the oldest of them that brings a bitfile.
@@ -177,13 +178,19 @@ impl Store {
         // Its uploads count as old, unless they have been sent again since.
         let age = "UPDATE uploads SET sent_at = '' WHERE id IN (SELECT upload FROM uses WHERE run = ?1)
             AND sent_at <= (SELECT submitted_at FROM runs WHERE id = ?1)";
-        self.database().execute(age, [id])?;
-        self.database().execute("DELETE FROM runs WHERE id = ?", [id])?;
-        for path in [self.file_of(id, "json"), self.console_path(id)] {
+        let forget = || -> Result<(), StoreError> {
+            self.database().execute(age, [id])?;
+            Ok(self.database().execute("DELETE FROM runs WHERE id = ?", [id]).map(drop)?)
+        };
+        let forgotten = forget();
+        let lacks_room = forgotten.as_ref().is_err_and(StoreError::is_a_full_disk);
+        for path in [self.file_of(id, "json"), self.console_path(id)].iter().filter(|_| forgotten.is_ok() || lacks_room)
+        {
             // A run may have neither, and the next start removes what is left.
             let _ = std::fs::remove_file(path);
         }
-        Ok(())
+        // The database needs room even to delete a row.
+        if lacks_room { forget() } else { forgotten }
     }
 
     pub(in crate::daemon) fn profile(&self, id: RunId) -> Result<Profile, StoreError> {

@@ -1,7 +1,9 @@
 //! Named secrets. Only their hashes are kept.
 
 use super::{NOW, Store, StoreError};
+use crate::daemon::wire::Role;
 use rusqlite::{OptionalExtension, params};
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 /// How many of the tokens that the daemon printed as it started stay valid.
@@ -16,6 +18,15 @@ pub struct Token {
     pub created_at: String,
     /// When it stopped working.
     pub revoked_at: Option<String>,
+    /// What it may do.
+    pub role: Role,
+}
+
+const COLUMNS: &str = "name, created_at, revoked_at, role";
+
+fn read_token(row: &rusqlite::Row) -> rusqlite::Result<Token> {
+    let role = super::runs::decode(Value::String(row.get(3)?))?;
+    Ok(Token { name: row.get(0)?, created_at: row.get(1)?, revoked_at: row.get(2)?, role })
 }
 
 fn hash(secret: &str) -> [u8; 32] {
@@ -23,8 +34,13 @@ fn hash(secret: &str) -> [u8; 32] {
 }
 
 impl Store {
-    /// Makes a token, and gives its secret. That cannot be had again.
+    /// As [`Store::add_token_as`], for a token that may do everything.
     pub fn add_token(&self, name: &str) -> Result<String, StoreError> {
+        self.add_token_as(name, Role::Admin)
+    }
+
+    /// Makes a token, and gives its secret. That cannot be had again.
+    pub fn add_token_as(&self, name: &str, role: Role) -> Result<String, StoreError> {
         if !(1..=64).contains(&name.chars().count()) || !name.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c))
         {
             return Err(StoreError::Token("a token's name is 1 to 64 letters, digits, `-`, `_`, `.` and `@`".into()));
@@ -32,8 +48,8 @@ impl Store {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes).map_err(|error| StoreError::Token(format!("no random numbers: {error}")))?;
         let secret = hex::encode(bytes);
-        let insert = format!("INSERT OR IGNORE INTO tokens (name, hash, created_at) VALUES (?, ?, {NOW})");
-        match self.database().execute(&insert, params![name, hash(&secret)])? {
+        let insert = format!("INSERT OR IGNORE INTO tokens (name, hash, role, created_at) VALUES (?, ?, ?, {NOW})");
+        match self.database().execute(&insert, params![name, hash(&secret), json!(role).as_str()])? {
             0 => {
                 Err(StoreError::Token(format!("there is a token `{name}` already; revoke it, or choose another name")))
             }
@@ -65,15 +81,13 @@ impl Store {
     /// All that were ever made, oldest first.
     pub fn tokens(&self) -> Result<Vec<Token>, StoreError> {
         let database = self.database();
-        let mut all = database.prepare("SELECT name, created_at, revoked_at FROM tokens ORDER BY rowid")?;
-        let all =
-            all.query_map([], |row| Ok(Token { name: row.get(0)?, created_at: row.get(1)?, revoked_at: row.get(2)? }));
-        Ok(all?.collect::<Result<_, _>>()?)
+        let mut all = database.prepare(&format!("SELECT {COLUMNS} FROM tokens ORDER BY rowid"))?;
+        Ok(all.query_map([], read_token)?.collect::<Result<_, _>>()?)
     }
 
-    /// The name of the valid token with this secret.
-    pub(in crate::daemon) fn holder_of(&self, secret: &str) -> Result<Option<String>, StoreError> {
-        let query = "SELECT name FROM tokens WHERE hash = ? AND revoked_at IS NULL";
-        Ok(self.database().query_row(query, [hash(secret)], |row| row.get(0)).optional()?)
+    /// The valid token with this secret.
+    pub(in crate::daemon) fn token_with(&self, secret: &str) -> Result<Option<Token>, StoreError> {
+        let query = format!("SELECT {COLUMNS} FROM tokens WHERE hash = ? AND revoked_at IS NULL");
+        Ok(self.database().query_row(&query, [hash(secret)], read_token).optional()?)
     }
 }

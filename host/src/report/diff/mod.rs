@@ -129,7 +129,9 @@ impl Diff {
         let names = events.iter().map(String::as_str).chain(events.is_empty().then(|| before.lead_event()));
         let caveat = |(side, profile): &(&str, &Profile)| Some(format!("the {side} profile: {}", profile.caveat()?));
         let warnings = |&(side, profile): &(&'static str, &Profile)| {
-            profile.warnings().into_iter().map(move |warning| format!("the {side} profile: {warning}"))
+            // Its counts are exact, and its energy is not.
+            let of_energy = profile.caveat().filter(|_| profile.has_exact_counts());
+            of_energy.into_iter().chain(profile.warnings()).map(move |warning| format!("the {side} profile: {warning}"))
         };
         let unrecorded = sides.iter().filter(|_| before.request.is_some() != after.request.is_some());
         let unrecorded = unrecorded.filter(|(_, profile)| profile.request.is_none()).map(|(side, _)| {
