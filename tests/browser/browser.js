@@ -6,9 +6,14 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
 /** Only a bound on a wait for something that never happens. A busy machine simulates slowly. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
 export const HOSTILE_NAME = "<script>alert(1)</script>";
+
+export const SCREENS = [
+  { viewport: { width: 1280, height: 800 }, colorScheme: "light" },
+  { viewport: { width: 375, height: 667 }, colorScheme: "dark", hasTouch: true },
+];
 
 export const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
@@ -27,11 +32,11 @@ export function launch() {
 }
 
 /** Runs `steps`, an object of sentences and functions, in order on one page. It may load only from `isOurs` addresses. */
-export async function run(isOurs, steps) {
+export async function run(isOurs, steps, screen = SCREENS[0]) {
   const browser = await launch();
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme: "light" });
-    page.setDefaultTimeout(PATIENCE_MS);
+    const page = await (await browser.newContext(screen)).newPage();
+    page.context().setDefaultTimeout(PATIENCE_MS);
     const fault = new Promise((_, reject) => {
       const fail = (what) => reject(new Error(what));
       page.on("pageerror", (error) => fail(`the page threw ${error.stack}`));

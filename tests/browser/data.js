@@ -38,7 +38,7 @@ await run((url) => url.startsWith(pathToFileURL(resolve(folder)).href) || new UR
     const counts = Object.values(lines);
     const file = (await rowsOf(page, "Files")).find((row) => row.get("file") === name);
     assert.equal(file.get("lines"), `${counts.filter(Boolean).length} of ${counts.length}`);
-    await page.getByRole("grid", { name: "Files" }).getByText(name).click();
+    await page.getByRole("grid", { name: "Files" }).getByTitle(name).click();
     await page.getByLabel("Only what was missed").check();
     const missed = (await rowsOf(page, "Lines")).find((row) => row.get("text").includes("sink = 99"));
     assert.equal(missed.get("missed"), "never ran");

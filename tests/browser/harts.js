@@ -48,7 +48,7 @@ await run((url) => url.startsWith(pathToFileURL(resolve(folder)).href) || new UR
     await see(page, dive);
     await page.getByLabel("Program", { exact: true }).setInputFiles(resolve(folder, "harts.elf"));
     await see(page, "is_prime");
-    await page.getByText("When to count").click();
+    await page.getByText("Tasks, modes and harts").click();
     await page.getByLabel("Only on hart").fill("1");
     await press(page, "Run");
     await assertTableShows(page, second);

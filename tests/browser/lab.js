@@ -133,6 +133,7 @@ await run((url) => new URL(url).origin === origin, {
     await page.getByLabel("All exact events").check();
     await choose(page, "Source files", "linpack.c");
     await see(page, "linpack.c (");
+    await page.getByLabel("Annotated source").check();
     made.all = await finish(page);
     await assertTableShows(page, linpack);
     await openTab(page, "Source");
@@ -222,12 +223,13 @@ await run((url) => new URL(url).origin === origin, {
     await press(page, "Compare");
     assert.equal(page.url(), `${origin}/compare/${made.some}/${made.all}`);
     await assertComparisonShows(page, made.someProfile, linpack);
-    await page.getByText(/Not the same request: the first profile has --functions .*no --functions/).waitFor();
+    await page.getByText(/Not the same request: the first profile has “Functions” .*no “Functions”/).waitFor();
     assert.match(await downloaded(page, "Download CSV"), /^name,event,before,after/);
   },
 
   async "a waveform takes the place of the board"(page) {
     await startWith(page, "program.elf");
+    await page.getByText("A waveform, or a kernel").click();
     await choose(page, "Waveform", "run.fst");
     await choose(page, "Waveform's design", "cpu.toml");
     await page.getByLabel("Scope").fill("tb.gpu");

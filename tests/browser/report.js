@@ -68,7 +68,7 @@ await run((url) => ["full", "power", "hostile", "partial", "diff", "large"].map(
     await openTab(page, "Timeline");
     await see(page, "--interval");
     await openTab(page, "Source");
-    await see(page, "--by line");
+    await see(page, "--annotate");
   },
 
   async "a comparison has both profiles' counts"(page) {

@@ -115,7 +115,7 @@ await run((url) => url.startsWith(pathToFileURL(resolve(folder)).href) || new UR
     await page.getByRole("grid", { name: "Tasks" }).press("Home");
     await page.keyboard.press("Enter");
     const { name, runs } = most(realtime.tasks, (it) => it.runs.cycles);
-    await see(page, `all: ${grouped(runs.cycles)} cycles`);
+    await see(page, `All: ${grouped(runs.cycles)} cycles`);
     await page.getByRole("treeitem", { name: `${name}, ${grouped(runs.cycles)} cycles` }).waitFor();
   },
 
@@ -272,7 +272,7 @@ await run((url) => url.startsWith(pathToFileURL(resolve(folder)).href) || new UR
   async "the form sends a number as a context, a name as a task, and a kernel's details"(page) {
     await page.goto(login);
     await page.getByLabel("Program", { exact: true }).setInputFiles(resolve(folder, "freertos.elf"));
-    for (const title of ["When to count", "Tasks and interrupts"]) await page.getByText(title).click();
+    for (const title of ["When to count", "Tasks, modes and harts"]) await page.getByText(title).click();
     await page.getByLabel("Record switches").check();
     for (const [label, text, key, value] of [
       ["Only in task or context", "0x10", "context", 16],

@@ -61,8 +61,8 @@ export const viewSteps = (profileOf) => ({
     await plot.hover({ position: { x: 0.5, y: 60 } });
     includes(await tooltip(page), "Cycles 0 to");
     await plot.press("Home");
-    for (const [name, counts] of Object.entries(intervals[0].rows))
-      includes(await tooltip(page), name + grouped(counts.cycles));
+    for (const [name, { cycles }] of Object.entries(intervals[0].rows))
+      if (cycles) includes(await tooltip(page), name + grouped(cycles));
     await plot.press("+");
     assert.equal(await page.getByText(`cycle ${grouped(intervals.at(-1).end)}`).count(), 0);
     await press(page, "Reset zoom");
@@ -73,12 +73,12 @@ export const viewSteps = (profileOf) => ({
     await openTab(page, "Flame graph");
     const inclusive = (name) => grouped(profileOf().rows.find((row) => row.name === name).inclusive.cycles);
     await page.getByRole("treeitem", { name: /^dgefa,/ }).click();
-    await see(page, `dgefa: ${inclusive("dgefa")} cycles`);
+    await see(page, `In sight: ${inclusive("dgefa")} cycles`);
     await page.keyboard.press("ArrowUp");
     await page.keyboard.press("Enter");
-    await see(page, `main: ${inclusive("main")} cycles`);
+    await see(page, `In sight: ${inclusive("main")} cycles`);
     await page.keyboard.press("Escape");
-    await see(page, `all: ${grouped(profileOf().total.cycles)} cycles`);
+    await see(page, `All: ${grouped(profileOf().total.cycles)} cycles`);
     await page.getByRole("searchbox").fill("daxpy");
     await see(page, `Matches: ${inclusive("daxpy")} cycles`);
   },
@@ -86,7 +86,7 @@ export const viewSteps = (profileOf) => ({
   async "a row leads to its source, whose lines add up to it and unfold"(page) {
     await openTab(page, "Table");
     await page.getByRole("gridcell", { name: "daxpy" }).click();
-    assert.equal(new URL(page.url()).hash, "#source");
+    assert.equal(new URL(page.url()).hash, "#source?filter=daxpy&function=daxpy");
     await page.getByRole("searchbox").fill("");
     const lines = await rowsOf(page, "Code");
     const sum = lines.reduce((sum, line) => sum + Number(line.get("cycles").replaceAll(",", "")), 0);

@@ -1,8 +1,20 @@
 //! The web lab and the HTML report in headless Chromium. The steps are in `tests/browser`.
 
-use crate::rig::lab::ENDLESS;
+use crate::rig::lab::{ENDLESS, Lab};
 use crate::rig::{Desk, repository, succeed};
 use statsmod::flow::Linpack;
+
+/// Two short stretches of work, with a long wait between them.
+const BURSTS: &str = "volatile int n;\n\
+    __attribute__((noipa)) void burst(void) { for (int i = 0; i < 20000; i++) n *= i; }\n\
+    int main(void) { burst(); for (int i = 0; i < 100000; i++) n++; burst(); return 0; }\n";
+
+/// Makes `templates.cpp` and `templates.elf`.
+fn templates(desk: &Desk) {
+    desk.write("templates.cpp", crate::rig::fixture("templates.cpp"));
+    desk.compile("templates.cpp", &desk.read("templates.cpp"));
+    desk.shell("mv program.elf templates.elf");
+}
 
 fn browse(desk: &Desk, script: &str, arguments: &[&str]) {
     let script = repository("tests/browser").join(script);
@@ -93,4 +105,45 @@ fn harts_and_64_bit_addresses_show_in_the_report_and_in_the_lab() {
     }
     desk.shell("riscv64-unknown-elf-nm high.elf | sed -n 's/\\(.*\\) t dive$/0x\\1/p' > dive.txt");
     browse(&desk, "harts.js", &[&desk.lab_with_two_harts().login()]);
+}
+
+#[test]
+fn long_names_and_many_phases_read_well_on_a_desktop_and_on_a_phone() {
+    let desk = Desk::new();
+    templates(&desk);
+    desk.profile("templates.elf --calls --annotate --interval 5000 --follow * -o phases.json");
+    desk.profile("templates.elf --by line --functions *process* -o lines.json");
+    desk.profile("templates.elf --functions main -o other.json");
+    desk.error("profile templates.elf --interval 5000 --max-cycles 42000 -o stopped.json");
+    desk.program("bursts", BURSTS);
+    desk.profile("bursts.elf --power --inside burst --interval 5000 -o power.json");
+    for name in ["phases", "lines", "other", "stopped", "power"] {
+        succeed(&mut desk.statsmod(&format!("report {name}.json --format html -o {name}.html")));
+    }
+    succeed(&mut desk.statsmod("report power.json --format html --rank-by energy -o by-energy.html"));
+    desk.write("diff.html", succeed(&mut desk.statsmod("diff power.json power.json --format html")));
+    browse(&desk, "reading.js", &[]);
+}
+
+#[test]
+fn a_team_shares_the_lab_and_asks_all_that_the_command_line_can() {
+    let desk = desk_with_programs();
+    templates(&desk);
+    desk.program("failing", "int main(void) { return 3; }");
+    desk.shell("riscv64-unknown-elf-objcopy -O binary linpack.elf linpack.bin");
+    desk.shell("riscv64-unknown-elf-nm -S linpack.elf > linpack.map; mkdir later");
+    desk.shell("cp linpack.elf first.elf");
+    desk.linpack(13);
+    desk.shell("mv linpack.elf later; mv first.elf linpack.elf");
+    for (name, role) in [("viewer", "reader"), ("student", "user")] {
+        desk.write(name, succeed(&mut desk.statsmod(&format!("token add {name} --role {role} --data data"))));
+    }
+    desk.write(
+        "lab.toml",
+        "[[board]]\nname = 'big'\ndevice = 'sim'\n[[board]]\nname = 'small'\ndevice = 'sim'\ndesign = 'small.toml'\n",
+    );
+    let token = succeed(&mut desk.statsmod("token add keeper --role admin --data data"));
+    let serve = desk.statsmod("serve --listen 127.0.0.1:0 --data data --config lab.toml");
+    let lab = Lab::start(&desk, serve, Some(token.trim()));
+    browse(&desk, "team.js", &[&lab.login()]);
 }

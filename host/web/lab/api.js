@@ -3,7 +3,7 @@
 import { save } from "../views/dom.js";
 import { recall } from "../views/storage.js";
 
-/** @typedef {{method?: string, body?: BodyInit, type?: string, signal?: AbortSignal}} Call */
+/** @typedef {{method?: string, body?: BodyInit, type?: string, signal?: AbortSignal, token?: string}} Call */
 
 /** The window gets this event when the daemon refuses the token. */
 export const REFUSED = "statsmod-refused";
@@ -30,12 +30,12 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
  * @param {Call} call
  * @param {(response: Response) => Promise<T>} read
  */
-async function send(path, { method, body, type, signal }, read) {
-  const headers = { Authorization: `Bearer ${recall("token")}`, ...(type && { "Content-Type": type }) };
+async function send(path, { method, body, type, signal, token }, read) {
+  const headers = { Authorization: `Bearer ${token ?? recall("token")}`, ...(type && { "Content-Type": type }) };
   try {
     const response = await fetch(`/api/v1${path}`, { method, body, headers, signal, cache: "no-store" });
     if (response.ok) return await read(response);
-    if (response.status === 401) dispatchEvent(new Event(REFUSED));
+    if (response.status === 401 && token === undefined) dispatchEvent(new Event(REFUSED));
     const { error } = await response.json().catch(() => ({}));
     throw new ApiError(response.status, error ?? `The daemon answered with status ${response.status}.`);
   } catch (error) {
@@ -43,6 +43,12 @@ async function send(path, { method, body, type, signal }, read) {
     throw error instanceof TypeError ? new ApiError(0, "The daemon does not answer.") : error;
   }
 }
+
+/** Whether the daemon takes `token`. @param {string} token */
+export const knows = (token) =>
+  send("/session", { token }, async () => true).catch((error) =>
+    error.status === 401 ? false : Promise.reject(error),
+  );
 
 /** @param {string} path @param {AbortSignal} [signal] */
 export const get = (path, signal) => send(path, { signal }, (response) => response.json());

@@ -1,17 +1,19 @@
 /** Two runs, compared. */
 
+import { readChoice } from "../views/choice.js";
 import { compareView } from "../views/compare.js";
 import { caveat } from "../views/controls.js";
 import { fill, h } from "../views/dom.js";
 import { download, get } from "./api.js";
-import { action, go, setTitle } from "./parts.js";
+import { action, setTitle } from "./parts.js";
 import { patiently } from "./poll.js";
 
 /** @import {Diff} from "../views/types.js" */
 /** @import {Run, Visit} from "./types.js" */
 
 /** @param {Run} run */
-const link = ({ id, program, board }) => h("a", { href: `/runs/${id}` }, `run ${id} (${program} on ${board})`);
+const link = ({ id, name, program, board }) =>
+  h("a", { href: `/runs/${id}` }, `run ${id} (${name ?? program} on ${board})`);
 
 /** @param {Visit} visit @param {string} a Before. @param {string} b After. */
 export async function comparisonPage(visit, a, b) {
@@ -26,12 +28,16 @@ export async function comparisonPage(visit, a, b) {
     h("a", { class: "button", href: `/compare/${b}/${a}` }, "Swap"),
     action("Download CSV", errors, () => download(`/runs/${a}/diff/${b}?format=csv`, `runs-${a}-${b}.csv`)),
   );
+  const events = diff.events.map(({ event }) => event);
   const sides = h("span", { class: "muted grow" }, "From ", link(before), " to ", link(after));
   fill(
     visit.main,
     h("div", { class: "title" }, h("h1", {}, "Comparison"), sides, actions),
     errors,
     !diff.exact && caveat(diff.caveats?.join("; ") ?? ""),
-    compareView(diff, { event: after.result?.event ?? "cycles", filter: "", open: (tab) => go(`/runs/${b}#${tab}`) }),
+    compareView(
+      diff,
+      readChoice(events, events[0], () => {}),
+    ),
   );
 }

@@ -9,6 +9,8 @@ import { card } from "./parts.js";
 export class EventPicker {
   /** @type {Map<string, HTMLInputElement>} */ #boxes = new Map();
   /** @type {string[]} */ #exact = [];
+  /** What the user has ticked, on any board. While it is undefined, all exact events are. @type {Set<string> | undefined} */
+  #wanted;
   #list = h("div", { class: "ticks", role: "group", "aria-label": "Events" });
   #all;
   #changed;
@@ -17,7 +19,8 @@ export class EventPicker {
   constructor(changed) {
     this.#changed = changed;
     const all = tick("All exact events", true, (checked) => {
-      for (const [event, box] of this.#boxes) box.checked = checked && this.#exact.includes(event);
+      this.#wanted = checked ? undefined : new Set();
+      for (const [event, box] of this.#boxes) box.checked = this.#isWanted(event);
       changed();
     });
     this.#all = /** @type {HTMLInputElement} */ (all.control);
@@ -29,14 +32,21 @@ export class EventPicker {
     const { events = [], estimates = [] } = description ?? {};
     this.#exact = events.filter((event) => !estimates.includes(event));
     const ticks = events.map((event) =>
-      tick(estimates.includes(event) ? `${event} (estimate)` : event, this.#exact.includes(event), () => {
+      tick(estimates.includes(event) ? `${event} (estimate)` : event, this.#isWanted(event), (checked) => {
         this.#all.checked = this.#ticked().join() === this.#exact.join();
+        this.#wanted = this.#all.checked ? undefined : (this.#wanted ?? new Set(this.#exact));
+        this.#wanted?.[checked ? "add" : "delete"](event);
         this.#changed();
       }),
     );
     this.#boxes = new Map(events.map((event, at) => [event, /** @type {HTMLInputElement} */ (ticks[at].control)]));
-    [this.#all.checked, this.#all.disabled] = [true, !description];
+    [this.#all.checked, this.#all.disabled] = [!this.#wanted, !description];
     fill(this.#list, ...ticks, !description && h("p", { class: "hint" }, "The board has not listed its events yet."));
+  }
+
+  /** @param {string} event */
+  #isWanted(event) {
+    return this.#wanted?.has(event) ?? this.#exact.includes(event);
   }
 
   #ticked() {
@@ -45,7 +55,7 @@ export class EventPicker {
 
   /** Its part of a request's options. */
   read() {
-    if (this.#all.checked) return {};
+    if (this.#all.checked || this.#all.disabled) return {};
     if (!this.#ticked().length) throw new Error("Tick at least one event.");
     return { events: this.#ticked() };
   }

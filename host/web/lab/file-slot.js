@@ -8,12 +8,13 @@ import { messageOf, upload } from "./api.js";
 /** @import {Upload} from "./types.js" */
 
 export class FileSlot {
-  /** @type {Upload[]} */ uploads = [];
-  busy = false;
+  /** Each with a copy of its bytes, as the file on the disk may be built again. @type {(Upload & {copy: File})[]} */
+  #uploads = [];
+  #sending = 0;
   #turn = 0;
   #state = h("span", { class: "muted" });
   #errors = h("div", { class: "errors" });
-  #clear = button("✕", () => this.#take([]), "quiet");
+  #clear = button("✕", () => this.#take([], []), "quiet");
   #options;
 
   /** @param {{label: string, hint: string, many?: boolean, limit: number, changed: () => void}} options */
@@ -48,33 +49,49 @@ export class FileSlot {
     this.#draw();
   }
 
-  /** @param {File[]} files */
-  async #take(files) {
+  get busy() {
+    return this.#sending > 0;
+  }
+
+  /** Of its uploads. While it is hidden it has none. */
+  get ids() {
+    return this.element.hidden ? [] : this.#uploads.map(({ id }) => id);
+  }
+
+  /** An upload's id is a hash, so it stays the same. */
+  async sendAgain() {
+    for (const { copy } of this.#uploads) await upload(copy);
+  }
+
+  /** If it takes many, a file joins the others, and replaces only one of its own name. @param {File[]} files */
+  async #take(files, kept = this.#options.many ? this.#uploads : []) {
     const { limit, changed } = this.#options;
-    this.#turn += 1;
+    // Only a choice that adds to the last leaves that to finish.
+    if (!this.#options.many || !files.length) this.#turn += 1;
     const turn = this.#turn;
-    [this.uploads, this.busy] = [[], true];
+    this.#uploads = kept.filter(({ name }) => !files.some((file) => file.name === name));
+    this.#sending += 1;
     fill(this.#errors);
     this.#draw();
     changed();
-    /** @type {Upload[]} */
-    const uploads = [];
     try {
       const large = files.find((file) => file.size > limit);
       if (large) throw new Error(`${large.name} is larger than this lab's limit of ${scaled(limit, "B")}.`);
-      for (const file of files) uploads.push(await upload(file));
-      if (turn === this.#turn) this.uploads = uploads;
+      for (const file of files) {
+        const copy = new File([await file.arrayBuffer()], file.name);
+        const sent = await upload(copy);
+        if (turn === this.#turn) this.#uploads.push({ ...sent, copy });
+      }
     } catch (error) {
       if (turn === this.#turn) fill(this.#errors, notice("error", messageOf(error)));
     }
-    if (turn !== this.#turn) return;
-    this.busy = false;
+    this.#sending -= 1;
     this.#draw();
     changed();
   }
 
   #draw() {
-    const names = this.uploads.map(({ name, bytes }) => `${name} (${scaled(bytes, "B")})`).join(", ");
+    const names = this.#uploads.map(({ name, bytes }) => `${name} (${scaled(bytes, "B")})`).join(", ");
     this.#state.textContent = this.busy ? "Uploading…" : names || this.#options.hint;
     this.#clear.hidden = !names;
     this.element.classList.toggle("full", !!names);

@@ -68,11 +68,6 @@ export class FunctionPicker {
     this.#count();
   }
 
-  /** Whether the rows are all the functions and nothing else. */
-  get takesAll() {
-    return this.#everything && this.#functions.length > 0 && !this.#ranges.value.trim();
-  }
-
   /** Its part of a request's options. */
   read() {
     const ranges = this.#ranges.value

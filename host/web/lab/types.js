@@ -1,11 +1,13 @@
 /** The JSON of the daemon's API, as far as the lab reads it. `/api/v1/openapi.json` describes all of it. */
 
-/** @typedef {{user: string, version: string, limits: {upload_bytes: number, queue: number}}} Session */
+/** @typedef {{user: string, role: "reader" | "user" | "loader" | "admin", version: string, limits: {upload_bytes: number, queue: number}}} Session */
 /** @typedef {{id: string, name: string, bytes: number}} Upload */
 /** @typedef {{name: string, address: string, bytes: number}} FunctionSymbol */
 /** @typedef {{name: string, isa: string, has_debug_info: boolean, warnings: string[], functions: FunctionSymbol[]}} Symbols */
 /** @typedef {{passes: number, at_least: boolean, rows: number, events: string[]}} Plan */
-/** @typedef {{step: string, pass: number, passes: number, cycles: number, place: string | null}} Progress */
+/** @typedef {{step: string, pass: number, passes: number, cycles: number, place: string | null, stopping: boolean}} Progress */
+/** @typedef {"flag" | "number" | "address" | "text" | "words" | "names"} Kind */
+/** @typedef {{key: string, flag: string, group: string, help: string, kind: Kind, choices: string[]}} Offer */
 
 /**
  * @typedef {object} Description
@@ -47,6 +49,9 @@
  * @property {string} board
  * @property {string} user
  * @property {string} program
+ * @property {string | null} name
+ * @property {string} asked
+ * @property {string} [command]
  * @property {string} state
  * @property {string} submitted_at
  * @property {string | null} error
@@ -55,12 +60,12 @@
  * @property {number | null} position
  * @property {string | null} waiting
  * @property {Progress | null} progress
- * @property {{exact: boolean, passes: number, event: string, total: number} | null} result
+ * @property {{exact: boolean, passes: number, event: string, total: number, exit_status: number | null} | null} result
  */
 
 /**
  * What a page is given. It draws into `main`, which is its own, and stops its work when `signal` aborts.
- * @typedef {{main: HTMLElement, signal: AbortSignal, session: Session}} Visit
+ * @typedef {{main: HTMLElement, signal: AbortSignal, session: Session, offers: Offer[]}} Visit
  */
 
 export {};

@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { grouped, percent, plural } from "./format.js";
 import { Grid } from "./grid.js";
 import { matcher } from "./pattern.js";
-import { sourceOpener } from "./source.js";
+import { rowOpener } from "./places.js";
 
 /** @import {Choice, Row, View} from "./types.js" */
 
@@ -15,13 +15,14 @@ import { sourceOpener } from "./source.js";
 export function barsView(view, choice) {
   const { profile, by } = view;
   const nothing = "No row that matches has this event.";
-  const grid = new Grid({ label: "Bars", nothing, activate: sourceOpener(view, choice) });
+  /** @type {Grid<Row>} */
+  const grid = new Grid({ label: "Bars", nothing, choice, activate: rowOpener(view, choice) });
   const status = h("span", { class: "status", role: "status" });
 
   function draw() {
     const count = (/** @type {Row} */ row) => countOf(row.counts, choice.event);
     const [matches, whole] = [matcher(choice.filter), countOf(profile.total, choice.event)];
-    const rows = rowsOf(profile).filter((row) => count(row) > 0 && matches(row.name));
+    const rows = rowsOf(view).filter((row) => count(row) > 0 && matches(row.name));
     const largest = rows.reduce((most, row) => Math.max(most, count(row)), 0);
     grid.setColumns(
       [

@@ -2,6 +2,7 @@
 
 import { h, styled } from "./dom.js";
 import { grouped, percent } from "./format.js";
+import { labeller } from "./names.js";
 
 /** @import {Column} from "./grid.js" */
 
@@ -13,13 +14,14 @@ import { grouped, percent } from "./format.js";
  */
 export function nameColumn(label, rows, grows = false) {
   const longest = rows.reduce((most, row) => Math.max(most, row.name.length), 14);
-  const least = `min(${Math.min(longest, 46) * 8 + 24}px, 36vw)`;
+  const least = `min(${Math.min(longest, 46) * 8 + 24}px, max(36vw, 180px))`;
+  const labelOf = labeller(rows.map((row) => row.name));
   return {
     label,
     kind: "name",
     width: grows ? `minmax(${least}, 1fr)` : least,
     key: (row) => row.name.toLowerCase(),
-    cell: (row) => h("span", { title: row.name }, row.name),
+    cell: (row) => labelOf(row.name),
   };
 }
 

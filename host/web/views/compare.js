@@ -1,7 +1,7 @@
 /** What changed between two profiles. */
 
 import { bar, nameColumn, numberColumn } from "./columns.js";
-import { empty, eventPicker, facts, notice, search, toolbar } from "./controls.js";
+import { empty, eventPicker, facts, isNarrow, notice, search, toolbar } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { grouped, plural, signed } from "./format.js";
 import { Grid } from "./grid.js";
@@ -14,7 +14,7 @@ import { matcher } from "./pattern.js";
 const growth = ({ before, after }) => (after ?? 0) - (before ?? 0);
 
 /** @param {Change} change */
-function relative(change) {
+export function relative(change) {
   if (change.before === null) return "new";
   if (change.after === null) return "gone";
   if (change.before === 0 && change.after > 0) return "from 0";
@@ -33,11 +33,14 @@ function columnsOf(rows, total) {
       h("span", {}, bar(-growth(row) / largest, "series-0")),
       h("span", {}, bar(growth(row) / largest, "series-3")),
     );
-  return [
-    nameColumn("name", rows),
+  const sides = [
     numberColumn("before", all, (row) => row.before ?? undefined),
     numberColumn("after", all, (row) => row.after ?? undefined),
-    numberColumn("change", all, growth, signed),
+  ];
+  const change = numberColumn("change", all, growth, signed);
+  return [
+    nameColumn("name", rows),
+    ...(isNarrow() ? [change, ...sides] : [...sides, change]),
     {
       label: "relative",
       kind: "number",
@@ -53,7 +56,7 @@ function columnsOf(rows, total) {
 export function compareView({ events, differences = [], warnings = [] }, choice) {
   if (!events.length) return empty("These profiles share no event", "Count the same events in both.");
   /** @type {Grid<Change>} */
-  const grid = new Grid({ label: "Changes", nothing: "No row that matches has changed." });
+  const grid = new Grid({ label: "Changes", choice, nothing: "No row that matches has changed." });
   const [totals, status] = [h("div"), h("span", { class: "status", role: "status" })];
 
   function draw() {

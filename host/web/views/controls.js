@@ -3,21 +3,44 @@
 import { h } from "./dom.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {Choice} from "./types.js" */
+/** @import {Choice, Switch} from "./types.js" */
 
-/** Text in which `backticks` mark code. @param {string} text @returns {Child[]} */
-export const prose = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+/** @type {(text: string) => string} */
+let reword = (text) => text;
+
+/** Messages name options as the command line does. A page that has other names for them says so here. @param {typeof reword} wording */
+export function setWording(wording) {
+  reword = wording;
+}
+
+/** @param {string} message */
+export const inWords = (message) => reword(message);
+
+/** @param {string} text */
+const code = (text) => (reword(text) === text ? h("code", {}, text) : reword(text));
+
+/** Our own text, in which `backticks` mark code. @param {string} text @returns {Child[]} */
+export const prose = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? code(part) : part));
+
+/** @param {string} text */
+export const hint = (text) => h("p", { class: "hint" }, ...prose(text));
+
+/** The style sheets change their layout at the same width. */
+export const isNarrow = () => matchMedia("(max-width: 760px)").matches;
 
 /** Stands in for a view with no data. @param {string} title @param {string} advice @param {Child[]} more */
 export const empty = (title, advice, ...more) =>
   h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, ...prose(advice)), ...more);
 
-/** @param {"error" | "warning" | "info"} kind @param {Child[]} content */
-export const notice = (kind, ...content) =>
-  h("div", { class: `notice ${kind}`, role: kind === "error" ? "alert" : "note" }, ...content);
+/** @param {"error" | "warning" | "info"} kind @param {Node | string} content */
+export function notice(kind, content) {
+  const role = kind === "error" ? "alert" : "note";
+  return h("div", { class: `notice ${kind}`, role }, typeof content === "string" ? reword(content) : content);
+}
 
 /** It stays in sight while the page scrolls. @param {string} why */
-export const caveat = (why) => h("div", { class: "caveat", role: "alert" }, h("strong", {}, "NOT EXACT"), " ", why);
+export const caveat = (why) =>
+  h("div", { class: "caveat", role: "alert" }, h("strong", {}, "NOT EXACT"), " ", reword(why));
 
 /** @param {Child[]} controls */
 export const toolbar = (...controls) => h("div", { class: "toolbar" }, ...controls);
@@ -33,6 +56,13 @@ export function tick(label, checked, changed, disabled = false) {
   return h("label", { class: "tick" }, input, label);
 }
 
+/** A tick that the address keeps. @param {string} label @param {Choice} choice @param {Switch} key @param {() => void} changed */
+export const toggle = (label, choice, key, changed) =>
+  tick(label, !!choice[key], (checked) => {
+    choice[key] = checked ? "yes" : undefined;
+    changed();
+  });
+
 /** @param {string} label @param {string[]} values @param {string} chosen @param {(value: string) => void} changed */
 export function picker(label, values, chosen, changed) {
   const options = values.map((value) => h("option", { value, selected: value === chosen }, value));
@@ -44,7 +74,7 @@ export function picker(label, values, chosen, changed) {
 /** @param {string[]} events @param {Choice} choice @param {() => void} changed */
 export const eventPicker = (events, choice, changed) =>
   picker("Event", events, choice.event, (event) => {
-    choice.event = event;
+    [choice.event, choice.sort] = [event, undefined];
     changed();
   });
 

@@ -1,6 +1,6 @@
 /** Look-ups in a profile. Its keys are users' names, so `constructor` must not find Object's. */
 
-/** @import {Counts, Profile, Row} from "./types.js" */
+/** @import {Counts, Profile, Row, View} from "./types.js" */
 
 /**
  * @template T
@@ -18,9 +18,9 @@ export const sum = (numbers) => numbers.reduce((total, number) => total + number
 /** Whether anything happened in it, or in a loop inside it. @param {Row} row */
 export const isBusy = (row) => Object.values(row.loop?.whole ?? row.counts).some((count) => count > 0);
 
-/** The rows, and what fell in none of them if anything did. @param {Profile} profile @returns {Row[]} */
-export function rowsOf(profile) {
-  const other = { name: "(other)", counts: profile.other, ...profile.sampled?.other };
+/** The rows, and what fell in none of them if anything did. @param {View} view @returns {Row[]} */
+export function rowsOf({ profile, other_metrics: metrics }) {
+  const other = { name: "(other)", counts: profile.other, metrics, ...profile.sampled?.other };
   return isBusy(other) ? [...profile.rows, other] : profile.rows;
 }
 

@@ -1,14 +1,14 @@
 /** What ran of each source file, and the lines of the chosen one. */
 
 import { nameColumn, numberColumn } from "./columns.js";
-import { tick, toolbar } from "./controls.js";
+import { isNarrow, toggle, toolbar } from "./controls.js";
 import { own } from "./counts.js";
 import { h } from "./dom.js";
 import { grouped } from "./format.js";
 import { Grid } from "./grid.js";
 
 /** @import {Column} from "./grid.js" */
-/** @import {FileCoverage, View} from "./types.js" */
+/** @import {Choice, FileCoverage, View} from "./types.js" */
 
 /** @typedef {{name: string, file: FileCoverage, counts: Record<string, number[]>}} File */
 /** @typedef {{line: number, count: number, ways: number[], text: string}} Line */
@@ -45,16 +45,20 @@ function linesOf({ lines, branches }, text) {
 const gap = ({ count, ways }) => (count ? (hit(ways) < ways.length ? "in part" : "") : "never ran");
 
 /** @param {Line[]} lines @returns {Column<Line>[]} */
-const lineColumns = (lines) => [
-  numberColumn("line", lines, (it) => it.line, String),
-  numberColumn("times", lines, (it) => it.count),
-  { label: "branches", kind: "number", width: "100px", cell: (it) => tally(it.ways) },
-  { label: "missed", kind: "number", width: "96px", cell: (it) => h("strong", {}, gap(it)) },
-  { label: "text", kind: "name", width: "minmax(320px, 1fr)", cell: (it) => h("code", { title: it.text }, it.text) },
-];
+function lineColumns(lines) {
+  const [line, ...figures] = [
+    numberColumn("line", lines, (it) => it.line, String),
+    numberColumn("times", lines, (it) => it.count),
+    { label: "branches", kind: "number", width: "100px", cell: (/** @type {Line} */ it) => tally(it.ways) },
+    { label: "missed", kind: "number", width: "96px", cell: (/** @type {Line} */ it) => h("strong", {}, gap(it)) },
+  ];
+  const width = `minmax(${8 * lines.reduce((most, it) => Math.max(most, it.text.length), 30) + 24}px, 1fr)`;
+  const text = { label: "text", kind: "listing", width, cell: (/** @type {Line} */ it) => it.text };
+  return isNarrow() ? [line, figures[0], text, ...figures.slice(1)] : [line, ...figures, text];
+}
 
-/** @param {View} view */
-export function coverageView({ profile: { coverage, source } }) {
+/** @param {View} view @param {Choice} choice */
+export function coverageView({ profile: { coverage, source } }, choice) {
   /** @type {File[]} */
   const files = Object.entries(coverage?.files ?? {}).map(([name, file]) => ({
     name,
@@ -66,16 +70,17 @@ export function coverageView({ profile: { coverage, source } }) {
     },
   }));
   if (!files.length) return h("div");
-  let chosen = files.find(({ name }) => own(source?.files, name)) ?? files[0];
-  let gapsOnly = false;
+  let chosen =
+    files.find(({ name }) => name === choice.file) ?? files.find(({ name }) => own(source?.files, name)) ?? files[0];
   const heading = h("h2", { class: "grow", "aria-live": "polite" });
-  const lines = new Grid({ label: "Lines" });
+  const lines = new Grid({ label: "Lines", choice, kind: (/** @type {Line} */ line) => (gap(line) ? "missed" : "") });
   const list = new Grid({
     label: "Files",
     short: true,
+    choice,
     selected: (/** @type {File} */ file) => file === chosen,
     activate: (file) => {
-      chosen = file;
+      [chosen, choice.file] = [file, file.name];
       draw();
     },
   });
@@ -84,16 +89,13 @@ export function coverageView({ profile: { coverage, source } }) {
     const all = linesOf(chosen.file, own(source?.files, chosen.name));
     heading.textContent = chosen.name.replace(/^.*[/\\]/, "");
     lines.setColumns(lineColumns(all));
-    lines.setRows(all.filter((line) => !gapsOnly || gap(line)));
+    lines.setRows(all.filter((line) => !choice.missed || gap(line)));
     list.refresh();
   }
 
   list.setColumns([nameColumn("file", files, true), ...["lines", "functions", "branches"].map(tallyColumn)]);
   list.setRows(files);
   draw();
-  const filter = tick("Only what was missed", false, (checked) => {
-    gapsOnly = checked;
-    draw();
-  });
+  const filter = toggle("Only what was missed", choice, "missed", draw);
   return h("div", { class: "view" }, list.element, toolbar(heading, filter), lines.element);
 }

@@ -1,11 +1,13 @@
 /** The flame graph, with callers above what they call. */
 
-import { button, empty, eventPicker, prose, search, toolbar } from "./controls.js";
+import { button, empty, eventPicker, hint, search, toolbar } from "./controls.js";
 import { own, sum } from "./counts.js";
 import { fill, h, styled, uniqueId } from "./dom.js";
 import { grouped, percent } from "./format.js";
+import { labeller, wholeName } from "./names.js";
 import { matcher } from "./pattern.js";
-import { hideTip, showTip } from "./tooltip.js";
+import { waysOn } from "./places.js";
+import { showTip, UNTIL_LEFT } from "./tooltip.js";
 
 /** @import {Choice, FlameNode, View} from "./types.js" */
 /** @typedef {{name: string, self: number, whole: number, depth: number, parent?: Box, children: Box[]}} Box */
@@ -46,15 +48,23 @@ class Flame {
   #nodes;
   #events;
   #choice;
+  #label;
+  #ways;
   /** @type {Box[]} */ #boxes = [];
   /** @type {Map<Box, HTMLElement>} */ #drawn = new Map();
   /** @type {Box} */ #top;
   /** @type {Box} */ #cursor;
   #status = h("span", { class: "status", role: "status" });
   #reset = button("Reset zoom", () => this.#zoom(this.#boxes[0]));
+  /** The whole name of the box that has the cursor, and the ways on from it. */ chosen = h("div", {
+    class: "toolbar chosen",
+  });
 
-  /** @param {FlameNode[]} nodes @param {string[]} events @param {Choice} choice */
-  constructor(nodes, events, choice) {
+  /** @param {FlameNode[]} nodes @param {View} view @param {Choice} choice */
+  constructor(nodes, view, choice) {
+    const { events } = view.profile;
+    this.#label = labeller(nodes.map(({ name }) => name));
+    this.#ways = waysOn(view, choice, ["source", "callers"]);
     this.#nodes = nodes;
     this.#events = events;
     this.#choice = choice;
@@ -64,8 +74,7 @@ class Flame {
       tabindex: 0,
       "aria-label": "Flame graph",
       onkeydown: (event) => this.#press(event),
-      onpointerleave: hideTip,
-      onblur: hideTip,
+      ...UNTIL_LEFT,
     });
     const find = search("Search", choice, () => this.#draw());
     this.controls = toolbar(
@@ -79,15 +88,17 @@ class Flame {
     this.#draw();
   }
 
-  /** Builds the boxes for the chosen event, and gives their root. */
+  /** Builds the boxes for the chosen event, and gives the one to zoom to. */
   #weigh() {
     this.#boxes = boxesOf(this.#nodes, this.#events.indexOf(this.#choice.event));
-    return this.#boxes[0];
+    const top = this.#boxes[Number(this.#choice.zoom)];
+    return top?.whole ? top : this.#boxes[0];
   }
 
   /** @param {Box} box */
   #zoom(box) {
     [this.#top, this.#cursor] = [box, box];
+    this.#choice.zoom = box.parent && String(this.#boxes.indexOf(box));
     this.#draw();
   }
 
@@ -109,7 +120,8 @@ class Flame {
     this.graph.style.minHeight = `${(placed[placed.length - 1].box.depth + 1) * LEVEL_HEIGHT}px`;
     this.#reset.disabled = this.#top === root;
     const count = matches ? covered(this.#boxes, matches) : this.#top.whole;
-    this.#status.textContent = `${matches ? "Matches" : this.#top.name}: ${grouped(count)} ${event}, ${percent(count, root.whole)}`;
+    const subject = matches ? "Matches" : this.#top.parent ? "In sight" : "All";
+    this.#status.textContent = `${subject}: ${grouped(count)} ${event}, ${percent(count, root.whole)}`;
     this.#select(this.#cursor);
   }
 
@@ -123,12 +135,15 @@ class Flame {
       class: found ? "found" : muted && "plain",
       "aria-level": box.depth + 1,
       "aria-label": `${box.name}, ${grouped(box.whole)} ${this.#choice.event}`,
-      onclick: () => this.#zoom(box),
+      onclick: (/** @type {PointerEvent} */ event) => {
+        this.#zoom(box);
+        this.#describe(box, event.x, event.y);
+      },
       onpointermove: (/** @type {PointerEvent} */ event) => this.#describe(box, event.x, event.y),
     };
     const label =
-      width > 0.025 && h("span", {}, box.name, " ", h("small", {}, percent(box.whole, this.#boxes[0].whole)));
-    return styled(h("div", attributes, label), {
+      width > 0.025 ? [this.#label(box.name), h("small", {}, percent(box.whole, this.#boxes[0].whole))] : [];
+    return styled(h("div", attributes, ...label), {
       left: `${100 * left}%`,
       width: `${100 * width}%`,
       top: `${box.depth * LEVEL_HEIGHT}px`,
@@ -155,6 +170,7 @@ class Flame {
     const element = this.#drawn.get(box);
     element?.setAttribute("aria-selected", "true");
     this.graph.setAttribute("aria-activedescendant", element?.id ?? "");
+    fill(this.chosen, ...(box.parent ? [wholeName(box.name), ...this.#ways(box.name)] : []));
     return element;
   }
 
@@ -180,20 +196,19 @@ class Flame {
 }
 
 /** @param {View} view @param {Choice} choice */
-export function flameView({ flame, profile }, choice) {
-  if (!flame)
-    return empty(
-      "The rows overlap",
-      "A flame graph would count some addresses twice. Profile without overlapping ranges.",
-    );
-  const { controls, graph } = new Flame(flame, profile.events, choice);
-  const flat = profile.calls ? "" : " For call paths, profile with `--calls`.";
-  const hint = `Click a box to zoom. Keys: arrows move, Enter zooms, Esc shows all.${flat}`;
+export function flameView(view, choice) {
+  if (!view.flame) {
+    const advice = "A flame graph would count some addresses twice. Profile without overlapping ranges.";
+    return empty("The rows overlap", advice);
+  }
+  const { controls, graph, chosen } = new Flame(view.flame, view, choice);
+  const flat = view.profile.calls ? "" : " For call paths, profile with `--calls`.";
   return h(
     "div",
     { class: "view" },
     controls,
     h("div", { class: "sheet" }, graph),
-    h("p", { class: "hint" }, ...prose(hint)),
+    chosen,
+    hint(`Click a box to zoom, and to go on from it. Keys: arrows move, Enter zooms, Esc shows all.${flat}`),
   );
 }

@@ -42,11 +42,14 @@ const PREFIXES = [
   [1e-3, "m"],
   [1e-6, "µ"],
   [1e-9, "n"],
+  [1e-12, "p"],
+  [1e-15, "f"],
 ];
 
 /** Four digits and an SI prefix. @param {number} value @param {string} unit */
 export function scaled(value, unit) {
-  const [scale, prefix] = PREFIXES.find(([scale]) => Math.abs(value) >= scale) ?? [1, ""];
+  const size = Number(Math.abs(value).toPrecision(4));
+  const [scale, prefix] = PREFIXES.find(([scale]) => size >= scale) ?? [1, ""];
   return `${Number((value / scale).toPrecision(4))} ${prefix}${unit}`;
 }
 

@@ -1,10 +1,12 @@
 /** A sortable table that keeps only the rows in sight in the document, so its cost does not grow with its length. */
 
 import { fill, h, styled, uniqueId } from "./dom.js";
-import { hideTip, showTip } from "./tooltip.js";
+import { cutName } from "./names.js";
+import { hideTip, showTip, UNTIL_LEFT } from "./tooltip.js";
 
 /** @import {Child} from "./dom.js" */
 /** @import {Tip} from "./tooltip.js" */
+/** @import {Choice} from "./types.js" */
 
 /**
  * @template T
@@ -25,7 +27,8 @@ import { hideTip, showTip } from "./tooltip.js";
  * @property {boolean} [short] It is only as high as its first few rows, and leaves the rest of the page to others.
  * @property {(row: T) => void} [activate] Called on a click, Enter or Space.
  * @property {(row: T) => boolean} [selected]
- * @property {(row: T) => Tip} [describe]
+ * @property {(row: T) => Tip} [describe] Without it, a row reads out its name if that has no room.
+ * @property {Choice} [choice] It keeps the sort.
  * @property {(row: T) => string} [kind] A row's class.
  */
 
@@ -40,6 +43,7 @@ export class Grid {
   /** @type {Map<number, HTMLElement>} */ #drawn = new Map();
   #order = { column: -1, down: true };
   #cursor = -1;
+  /** The cursor is to be centred, once the grid has a height. */ #centres = false;
   #id = uniqueId();
   #head = h("div", { class: "grid-head", role: "row", "aria-rowindex": 1 });
   #body = h("div", { class: "grid-body", role: "rowgroup" });
@@ -57,18 +61,26 @@ export class Grid {
       "aria-label": options.label,
       onscroll: () => this.#draw(),
       onkeydown: (/** @type {KeyboardEvent} */ event) => this.#press(event),
-      onpointerleave: hideTip,
-      onblur: hideTip,
+      ...UNTIL_LEFT,
     };
     this.element = h("div", attributes, this.#head, this.#body, this.#foot);
     styled(this.element, { "--row": `${ROW_HEIGHT}px` });
     new ResizeObserver(() => this.#draw()).observe(this.element);
   }
 
-  /** Takes effect at the next `setRows`. @param {Column<T>[]} columns @param {number} sortBy A column's position. */
+  /** A view has one long grid, and may have several short ones. @returns {`sort${string}`} */
+  get #sortKey() {
+    const { short, label } = this.#options;
+    return short ? `sort.${label.toLowerCase()}` : "sort";
+  }
+
+  /** Takes effect at the next `setRows`. @param {Column<T>[]} columns @param {number} sortBy A column's position, unless the reader has chosen one. */
   setColumns(columns, sortBy = -1) {
     this.#columns = columns;
-    this.#order = { column: sortBy, down: columns[sortBy]?.kind === "number" };
+    const sort = this.#options.choice?.[this.#sortKey];
+    const column = columns.findIndex(({ label, key }) => key && [label, `-${label}`].includes(sort ?? "?"));
+    const usual = { column: sortBy, down: columns[sortBy]?.kind === "number" };
+    this.#order = column < 0 ? usual : { column, down: sort !== columns[column].label };
     styled(this.element, { "--columns": columns.map((column) => column.width).join(" ") });
     const heading = (/** @type {Column<T>} */ { label, key, kind, hint }, /** @type {number} */ at) => {
       const content = key && label ? h("button", { type: "button", onclick: () => this.#sortBy(at) }, label) : label;
@@ -96,7 +108,7 @@ export class Grid {
   /** Puts the cursor on `row`, in the middle of the view. @param {T} row */
   reveal(row) {
     this.#cursor = this.#rows.indexOf(row);
-    this.element.scrollTop = this.#cursor * ROW_HEIGHT - this.element.clientHeight / 2;
+    this.#centres = true;
     this.#draw();
   }
 
@@ -104,6 +116,7 @@ export class Grid {
   #sortBy(column) {
     const down = column === this.#order.column ? !this.#order.down : this.#columns[column].kind === "number";
     this.#order = { column, down };
+    if (this.#options.choice) this.#options.choice[this.#sortKey] = (down ? "-" : "") + this.#columns[column].label;
     this.#cursor = -1;
     this.element.scrollTop = 0;
     this.#sort();
@@ -123,6 +136,10 @@ export class Grid {
   }
 
   #draw() {
+    if (this.#centres && this.element.clientHeight) {
+      this.element.scrollTop = (this.#cursor + 1) * ROW_HEIGHT - this.element.clientHeight / 2;
+      this.#centres = false;
+    }
     const { scrollTop, clientHeight } = this.element;
     const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const end = Math.min(this.#rows.length, Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT) + SPARE_ROWS);
@@ -168,8 +185,19 @@ export class Grid {
       this.#cursor = at;
       this.element.focus({ preventScroll: true });
       activate?.(row);
+      if (this.element.isConnected) this.#read();
     });
     return line;
+  }
+
+  /** Reads out the row that has the cursor. */
+  #read() {
+    const line = this.#drawn.get(this.#cursor);
+    if (!line) return;
+    const title = cutName(line);
+    const tip = this.#options.describe?.(this.#rows[this.#cursor]) ?? (title && { title, readings: [] });
+    if (tip) showTip(tip, this.element.getBoundingClientRect().left + 40, line.getBoundingClientRect().bottom - 10);
+    else hideTip();
   }
 
   /** @param {KeyboardEvent} event */
@@ -192,9 +220,9 @@ export class Grid {
     const top = this.#cursor * ROW_HEIGHT;
     this.element.scrollTop = Math.max(top + ROW_HEIGHT - room, Math.min(top, this.element.scrollTop));
     this.#draw();
-    const tip = this.#options.describe?.(this.#rows[this.#cursor]);
-    const box = this.#drawn.get(this.#cursor)?.getBoundingClientRect();
-    if (tip && box) showTip(tip, box.left + box.width / 2, box.bottom - 10);
+    // The page may have to scroll too. The row is wider than the grid, so its first cell stands for it.
+    this.#drawn.get(this.#cursor)?.firstElementChild?.scrollIntoView({ block: "nearest" });
+    this.#read();
   }
 }
 
@@ -204,9 +232,10 @@ export class Grid {
  * @param {string} label
  * @param {T[]} rows
  * @param {Column<T>[]} columns
+ * @param {Choice} choice
  */
-export function shortGrid(label, rows, columns) {
-  const grid = new Grid({ label, short: true });
+export function shortGrid(label, rows, columns, choice) {
+  const grid = new Grid({ label, short: true, choice });
   grid.setColumns(columns);
   grid.setRows(rows);
   return grid.element;

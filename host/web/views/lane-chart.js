@@ -1,21 +1,26 @@
 /** Lanes of spans against the clock, with zoom, pan and a read-out. Only the lanes in sight are drawn. */
 
+import { zoomOf } from "./choice.js";
 import { button } from "./controls.js";
 import { own } from "./counts.js";
 import { fill, h, styled, svg } from "./dom.js";
 import { grouped, scaled } from "./format.js";
 import { onGesture } from "./gestures.js";
 import { COLOURS } from "./lanes.js";
-import { hideTip, showTip } from "./tooltip.js";
+import { labeller } from "./names.js";
+import { hasLeft, hideTip, showTip } from "./tooltip.js";
 
 /** @import {Lane, Worst} from "./lanes.js" */
 /** @import {Span} from "./spans.js" */
 /** @import {Tip} from "./tooltip.js" */
+/** @import {Choice} from "./types.js" */
 
 const LANE_HEIGHT = 26;
 const FEWEST_CLOCKS = 10;
 /** The pixels by which the pointer may miss a span. */
 const SLACK = 4;
+/** Browsers limit how often the address may change, so a zoom goes there once it has rested this long. */
+const REST_MS = 150;
 
 /** @param {number} value @param {number} least @param {number} most */
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
@@ -45,6 +50,8 @@ export class LaneChart {
   #cycles;
   #hz;
   #window;
+  #choice;
+  #resting = 0;
   /** @type {{lane: number, span?: Span}} What was last read out. */ #cursor = { lane: 0 };
   #axis = h("div", { class: "lane-axis", "aria-hidden": "true" });
   #picture = svg("svg", { "aria-hidden": "true" });
@@ -58,8 +65,7 @@ export class LaneChart {
       class: "tracks",
       onpointerdown: (event) => this.#point(event),
       onpointermove: (event) => event.buttons || this.#point(event),
-      // A finger leaves as soon as it lifts.
-      onpointerleave: (event) => event.pointerType === "touch" || this.#leave(),
+      onpointerleave: (event) => hasLeft(event) && this.#leave(),
       onpointercancel: () => this.#leave(),
       ondblclick: () => this.#marker.hidden || this.#fit(),
     },
@@ -68,15 +74,16 @@ export class LaneChart {
     this.#marker,
   );
 
-  /** @param {Lane[]} lanes At least one. @param {number} cycles @param {number} [hz] */
-  constructor(lanes, cycles, hz) {
+  /** @param {Lane[]} lanes At least one. @param {number} cycles @param {Choice} choice @param {number} [hz] */
+  constructor(lanes, cycles, choice, hz) {
     this.#lanes = lanes;
     this.#cycles = Math.max(cycles, FEWEST_CLOCKS);
     this.#hz = hz;
-    this.#window = { from: 0, to: this.#cycles, width: 1 };
-    const names = lanes.map((lane) =>
-      h("div", { title: lane.name, onclick: () => this.show(lane, "longest") }, lane.name),
-    );
+    this.#choice = choice;
+    const [from, to] = zoomOf(choice, this.#cycles);
+    this.#window = { from, to, width: 1 };
+    const label = labeller(lanes.map(({ name }) => name));
+    const names = lanes.map((lane) => h("div", { onclick: () => this.show(lane, "longest") }, label(lane.name)));
     this.element = h(
       "div",
       {
@@ -155,6 +162,13 @@ export class LaneChart {
     this.#window.to = this.#window.from + shown;
     this.#leave();
     this.#draw();
+    clearTimeout(this.#resting);
+    this.#resting = setTimeout(() => this.#remember(), REST_MS);
+  }
+
+  #remember() {
+    const zoom = [this.#window.from, this.#window.to].map(Math.round).join("-");
+    if (this.element.isConnected) this.#choice.zoom = this.#reset.disabled ? undefined : zoom;
   }
 
   /** `about` keeps its place, but for a pan of `shift` of the clocks that show now. @param {number} growth */
@@ -194,6 +208,7 @@ export class LaneChart {
 
   /** @param {PointerEvent} event */
   #point(event) {
+    if (event.type === "pointerdown") this.element.focus({ preventScroll: true });
     const box = this.#tracks.getBoundingClientRect();
     const lane = Math.floor((event.y - box.top) / LANE_HEIGHT);
     const [clock, slack] = [this.#clockAt(event.x), (SLACK * this.#shown) / box.width];

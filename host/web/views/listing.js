@@ -74,7 +74,7 @@ export function sourceLines(listing, source) {
   for (const [file, counted] of files) {
     const text = own(source.files, file);
     const folder = file.slice(0, -fileName(file).length);
-    const note = file && !text ? "no text: upload it, or give --source-dir" : folder;
+    const note = file && !text ? "its text was not found, and not uploaded" : folder;
     lines.push({ kind: "file", place: "", text: fileName(file) || "Code with no source line", note, pieces: [] });
     const near = [...counted.keys()].flatMap((at) =>
       Array.from({ length: 2 * CONTEXT + 1 }, (_, n) => at + n - CONTEXT),

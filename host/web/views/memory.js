@@ -5,22 +5,10 @@ import { h } from "./dom.js";
 import { percent } from "./format.js";
 import { shortGrid } from "./grid.js";
 
-/** @import {Column} from "./grid.js" */
-/** @import {View} from "./types.js" */
+/** @import {Choice, View} from "./types.js" */
 
-/**
- * @template T
- * @param {string} label
- * @param {T[]} rows
- * @param {Column<T>[]} columns
- * @param {string} otherwise What to say if there are no rows.
- */
-function part(label, rows, columns, otherwise) {
-  return [h("h2", {}, label), rows.length ? shortGrid(label, rows, columns) : h("p", {}, otherwise)];
-}
-
-/** @param {View} view */
-export function memoryView({ profile: { data } }) {
+/** @param {View} view @param {Choice} choice */
+export function memoryView({ profile: { data } }, choice) {
   const stacks = data?.stacks ?? [];
   const conflicts = (data?.conflicts ?? []).map(({ rows: [first, second], sets, misses }) => ({
     name: `${first} and ${first === second ? "itself" : second}`,
@@ -46,7 +34,11 @@ export function memoryView({ profile: { data } }) {
   return h(
     "div",
     { class: "view" },
-    ...part("Stacks", stacks, ofStacks, "No stack's depth was measured."),
-    ...part("Conflicts", conflicts, ofConflicts, "No conflict in the data cache was found."),
+    h("h2", {}, "Stacks"),
+    stacks.length ? shortGrid("Stacks", stacks, ofStacks, choice) : "No stack's depth was measured.",
+    h("h2", {}, "Conflicts"),
+    conflicts.length
+      ? shortGrid("Conflicts", conflicts, ofConflicts, choice)
+      : "No conflict in the data cache was found.",
   );
 }

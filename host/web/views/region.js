@@ -1,18 +1,18 @@
 /** How the lengths of a region's runs are spread, and which was the longest. */
 
 import { bar, numberColumn } from "./columns.js";
-import { empty, prose } from "./controls.js";
+import { empty, hint, prose } from "./controls.js";
 import { h } from "./dom.js";
 import { grouped, percent, plural } from "./format.js";
 import { Grid } from "./grid.js";
 
-/** @import {Bin, View} from "./types.js" */
+/** @import {Bin, Choice, View} from "./types.js" */
 
-/** @param {Bin[]} bins @param {number} whole */
-function histogram(bins, whole) {
+/** @param {Bin[]} bins @param {number} whole @param {Choice} choice */
+function histogram(bins, whole, choice) {
   const count = (/** @type {Bin} */ bin) => bin.count;
   const most = Math.max(...bins.map(count));
-  const grid = new Grid({ label: "Histogram" });
+  const grid = new Grid({ label: "Histogram", choice });
   grid.setColumns([
     { ...numberColumn("from", bins, (bin) => bin.min), hint: "None had fewer cycles" },
     { ...numberColumn("to", bins, (bin) => bin.max), hint: "None had more cycles" },
@@ -24,8 +24,8 @@ function histogram(bins, whole) {
   return grid.element;
 }
 
-/** @param {View} view */
-export function regionView({ profile: { region } }) {
+/** @param {View} view @param {Choice} choice */
+export function regionView({ profile: { region } }, choice) {
   if (!region?.histogram?.length)
     return empty("This profile has no histogram", "It needs a design with `[tasks]`, and a region that has ended.");
   const { histogram: bins, count, max, longest_after: before } = region;
@@ -35,7 +35,7 @@ export function regionView({ profile: { region } }) {
     "div",
     { class: "view" },
     before !== undefined && h("p", {}, ...prose(longest(before))),
-    histogram(bins, count),
-    h("p", { class: "hint" }, "Lengths are in cycles. Longer ones have wider bins, and empty bins are left out."),
+    histogram(bins, count, choice),
+    hint("Lengths are in cycles. Longer ones have wider bins, and empty bins are left out."),
   );
 }

@@ -28,6 +28,6 @@ const comparison = diff ? [{ id: "compare", label: "Comparison", draw: (_, choic
 
 fill(
   frame(h("span", { class: "grow muted" }, "Profile report")),
-  summary(view, diff && h("span", { class: "muted" }, `compared with ${baseline}`)),
+  summary(view, view.profile.program ?? "Profile", diff && h("span", { class: "muted" }, `compared with ${baseline}`)),
   results(view, [...comparison, ...TABS, { id: "export", label: "Export", draw: exportView }]),
 );

@@ -1,6 +1,8 @@
-/** The views of a profile, as tabs. The address's fragment names the open one, so a link leads to it. */
+/** The views of a profile, as tabs. */
 
 import { barsView } from "./bars.js";
+import { callersView } from "./callers.js";
+import { chosenTab, readChoice } from "./choice.js";
 import { caveat, picker } from "./controls.js";
 import { own } from "./counts.js";
 import { coverageView } from "./coverage.js";
@@ -35,8 +37,15 @@ export const TABS = [
   { id: "memory", label: "Memory", draw: memoryView, suits: (view) => view.profile.data },
   { id: "coverage", label: "Coverage", draw: coverageView, suits: (view) => view.profile.coverage },
   { id: "flame", label: "Flame graph", draw: flameView },
+  { id: "callers", label: "Callers", draw: callersView },
   { id: "source", label: "Source", draw: sourceView },
 ];
+
+/** Why the figures of a view, or of the profile that it is compared with, are not exact. @param {View} view */
+function doubtsOf({ caveat, diff }) {
+  const both = diff?.caveats ?? [];
+  return [...both, ...(caveat === null || both.some((it) => it.endsWith(caveat)) ? [] : [caveat])].join("; ");
+}
 
 /**
  * @param {View} view
@@ -45,61 +54,57 @@ export const TABS = [
  */
 export function results(view, offered, signal) {
   const tabs = offered.filter(({ suits }) => !suits || suits(view));
-  /** @type {Choice} */
-  const choice = { event: view.lead, filter: "", open };
-  const panel = h("div", { class: "panel", role: "tabpanel", id: "panel" });
+  const [panel, harts] = [h("div", { class: "panel", role: "tabpanel", id: "panel" }), h("div")];
   const buttons = tabs.map(({ id, label }) =>
     h(
       "button",
-      { type: "button", role: "tab", id: `tab-${id}`, "aria-controls": "panel", onclick: () => open(id, true) },
+      { type: "button", role: "tab", id: `tab-${id}`, "aria-controls": "panel", onclick: () => choice.open(id) },
       label,
     ),
   );
   const current = () =>
     Math.max(
       0,
-      tabs.findIndex(({ id }) => `#${id}` === location.hash),
+      tabs.findIndex(({ id }) => id === chosenTab()),
     );
+  /** @type {Choice} */
+  let choice;
 
-  function draw() {
-    const shown = current();
-    for (const [at, button] of buttons.entries()) {
-      button.setAttribute("aria-selected", String(at === shown));
-      button.tabIndex = at === shown ? 0 : -1;
-    }
+  function drawPanel() {
+    const { id, draw } = tabs[current()];
     hideTip();
-    panel.setAttribute("aria-labelledby", buttons[shown].id);
-    const own = view.harts.find(({ profile }) => profile.hart === choice.hart && tabs[shown].id !== "harts");
-    fill(panel, tabs[shown].draw({ ...view, ...own }, choice));
+    const own = view.harts.find(({ profile }) => String(profile.hart) === choice.hart && id !== "harts");
+    fill(panel, draw({ ...view, ...own, ranks_by_energy: view.ranks_by_energy }, choice));
   }
-  /** Only a jump from one view into another is a step for Back to undo. @param {string} id */
-  function open(id, replace = false) {
-    history[replace ? "replaceState" : "pushState"](null, "", `#${id}`);
-    draw();
-    buttons[current()].focus();
+  function draw() {
+    choice = readChoice(view.profile.events, view.lead, () => {
+      draw();
+      buttons[current()].focus();
+    });
+    for (const [at, button] of buttons.entries()) {
+      button.setAttribute("aria-selected", String(at === current()));
+      button.tabIndex = at === current() ? 0 : -1;
+    }
+    panel.setAttribute("aria-labelledby", buttons[current()].id);
+    const numbers = ["all", ...view.harts.map(({ profile }) => String(profile.hart))];
+    const pick = (/** @type {string} */ hart) => {
+      choice.hart = hart === "all" ? undefined : hart;
+      drawPanel();
+    };
+    fill(harts, picker("Hart", numbers, choice.hart ?? "all", pick));
+    drawPanel();
   }
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     const to = own({ ArrowRight: current() + 1, ArrowLeft: current() - 1, Home: 0, End: -1 }, event.key);
     if (to === undefined || event.altKey) return;
     event.preventDefault();
-    open(tabs[(to + tabs.length) % tabs.length].id, true);
+    choice.open(tabs[(to + tabs.length) % tabs.length].id, {}, true);
   }
 
   addEventListener("hashchange", draw, { signal });
   draw();
-  const doubts = view.diff?.caveats?.join("; ") || view.caveat;
+  const doubts = doubtsOf(view);
   const list = h("div", { class: "tabs", role: "tablist", "aria-label": "Views", onkeydown }, ...buttons);
-  const harts = picker("Hart", ["all", ...view.harts.map(({ profile }) => String(profile.hart))], "all", (hart) => {
-    choice.hart = hart === "all" ? undefined : Number(hart);
-    draw();
-  });
-  return h(
-    "section",
-    { class: "results" },
-    doubts !== null && caveat(doubts),
-    view.harts.length > 0 && harts,
-    list,
-    panel,
-  );
+  return h("section", { class: "results" }, !!doubts && caveat(doubts), view.harts.length > 0 && harts, list, panel);
 }

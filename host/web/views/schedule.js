@@ -1,7 +1,7 @@
 /** When each task and each handler ran, with the interrupts' figures and a way to each worst case. */
 
 import { nameColumn, numberColumn } from "./columns.js";
-import { button, legend, notice, toolbar } from "./controls.js";
+import { button, hint, legend, notice, toolbar } from "./controls.js";
 import { sum } from "./counts.js";
 import { h } from "./dom.js";
 import { grouped, hex, plural, scaled } from "./format.js";
@@ -10,7 +10,7 @@ import { LaneChart } from "./lane-chart.js";
 import { COLOURS, lanesOf } from "./lanes.js";
 
 /** @import {Lane, Worst} from "./lanes.js" */
-/** @import {Interrupt, InterruptsOff, Realtime, Times, View} from "./types.js" */
+/** @import {Choice, Interrupt, InterruptsOff, Realtime, Times, View} from "./types.js" */
 
 const HINT =
   "Drag to pan. Pinch, or turn the wheel with Ctrl, to zoom. A lane's name leads to its longest span, and an " +
@@ -35,8 +35,8 @@ function offNote({ cycles, start, pc, function: name, never_on }, hz) {
   return `Interrupts were off for at most ${length}, from ${hex(pc)}${name ? ` in ${name}` : ""} at clock ${grouped(start)}.`;
 }
 
-/** @param {Interrupt[]} interrupts @param {(interrupt: Interrupt) => void} activate */
-function interruptsGrid(interrupts, activate) {
+/** @param {Interrupt[]} interrupts @param {(interrupt: Interrupt) => void} activate @param {Choice} choice */
+function interruptsGrid(interrupts, activate, choice) {
   /** @type {Record<string, (times: Times) => number>} */
   const figures = { min: (it) => it.min, mean: (it) => it.cycles / it.count, max: (it) => it.max };
   /** @param {"latency" | "length"} what @param {string} hint */
@@ -45,7 +45,7 @@ function interruptsGrid(interrupts, activate) {
       ...numberColumn(`${what} ${figure}`, interrupts, (it) => (it[what].count ? of(it[what]) : undefined)),
       hint: `${hint}, in cycles. A dash is unknown.`,
     }));
-  const grid = new Grid({ label: "Interrupts", short: true, activate });
+  const grid = new Grid({ label: "Interrupts", short: true, activate, choice });
   grid.setColumns([
     nameColumn("interrupt", interrupts, true),
     numberColumn("count", interrupts, (it) => it.count),
@@ -63,12 +63,12 @@ function jump(chart, label, lanes, kind) {
   return lane?.[kind] && button(label, () => chart.show(lane, kind));
 }
 
-/** @param {Realtime} realtime @param {number} [hz] */
-function chartParts(realtime, hz) {
+/** @param {Realtime} realtime @param {Choice} choice @param {number} [hz] */
+function chartParts(realtime, choice, hz) {
   const { gaps, off, interrupts, tasks } = lanesOf(realtime);
   const lanes = [...gaps, ...off, ...interrupts, ...tasks];
   if (!lanes.length) return [];
-  const chart = new LaneChart(lanes, realtime.cycles, hz);
+  const chart = new LaneChart(lanes, realtime.cycles, choice, hz);
   const key = [
     { name: "longest time with interrupts off", colour: COLOURS.off, lanes: off },
     { name: "latency", colour: COLOURS.latency, lanes: interrupts },
@@ -88,13 +88,13 @@ function chartParts(realtime, hz) {
     ),
     chart.element,
     legend(key),
-    h("p", { class: "hint" }, HINT),
-    interrupts.length > 0 && interruptsGrid(realtime.interrupts, showLatency),
+    hint(HINT),
+    interrupts.length > 0 && interruptsGrid(realtime.interrupts, showLatency, choice),
   ];
 }
 
-/** @param {View} view */
-export function scheduleView({ profile: { realtime, clock_hz } }) {
+/** @param {View} view @param {Choice} choice */
+export function scheduleView({ profile: { realtime, clock_hz } }, choice) {
   if (!realtime) return h("div");
   const { interrupts, interrupts_off, listed_until } = realtime;
   return h(
@@ -103,7 +103,7 @@ export function scheduleView({ profile: { realtime, clock_hz } }) {
     gapsNote(realtime),
     listed_until !== undefined &&
       notice("info", `There were too many spans to list after clock ${grouped(listed_until)}. The figures cover them.`),
-    ...chartParts(realtime, clock_hz),
+    ...chartParts(realtime, choice, clock_hz),
     !interrupts.length && h("p", {}, "No interrupt was taken."),
     ...interrupts.map(
       ({ name, waiting = 0, latency }) =>

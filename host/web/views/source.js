@@ -1,34 +1,20 @@
 /** Each function's source with its counts, and any line's disassembly on demand. */
 
-import { nameColumn, numberColumn, shareColumn } from "./columns.js";
-import { empty, eventPicker, search, tick, toolbar } from "./controls.js";
+import { numberColumn } from "./columns.js";
+import { empty, hint, isNarrow, toggle } from "./controls.js";
 import { countOf } from "./counts.js";
 import { h, styled } from "./dom.js";
 import { grouped, percent } from "./format.js";
+import { functionList } from "./function-list.js";
 import { Grid } from "./grid.js";
 import { disassembly, hasText, sourceLines, weight } from "./listing.js";
-import { matcher } from "./pattern.js";
 
 /** @import {Column} from "./grid.js" */
 /** @import {Line} from "./listing.js" */
-/** @import {Choice, Listing, Profile, Row, View} from "./types.js" */
+/** @import {Choice, Listing, Profile, Source, View} from "./types.js" */
 
-/**
- * What a click on a row of another view does, if the profile has code to show.
- * @param {View} view
- * @param {Choice} choice
- * @returns {((row: Row) => void) | undefined}
- */
-export function sourceOpener({ profile }, choice) {
-  if (!profile.source) return undefined;
-  const known = new Set(profile.source.listings.map((listing) => listing.function));
-  return (row) => {
-    const name = [row.name, row.frames?.at(-1)?.function].find((name) => name && known.has(name));
-    if (!name) return;
-    choice.function = name;
-    choice.open("source");
-  };
-}
+/** @param {Profile} profile @param {string} event */
+const eventsShown = ({ events }, event) => [event, ...events.filter((it) => it === "instructions" && it !== event)];
 
 /**
  * @param {Profile} profile
@@ -40,8 +26,8 @@ export function sourceOpener({ profile }, choice) {
 function columnsOf(profile, event, lines, opened) {
   const whole = countOf(profile.total, event);
   const hottest = lines.reduce((most, line) => Math.max(most, weight(line.pieces, event)), 1);
-  const longest = lines.reduce((most, line) => Math.max(most, line.text.length + (line.note?.length ?? 0)), 40);
-  const widest = lines.reduce((most, line) => Math.max(most, line.place.length), 10);
+  const longest = lines.reduce((most, line) => Math.max(most, line.text.length + (line.note?.length ?? 0)), 30);
+  const widest = lines.reduce((most, line) => Math.max(most, line.place.length + (line.kind === "text" ? 2 : 0)), 4);
   /** @param {Line} line */
   function heat(line) {
     const count = weight(line.pieces, event);
@@ -59,103 +45,76 @@ function columnsOf(profile, event, lines, opened) {
   /** @param {Line} line */
   const place = (line) =>
     (line.kind === "text" && line.pieces.length ? `${opened.has(line) ? "▾" : "▸"} ` : "") + line.place;
+  const indented = (/** @type {string} */ text) =>
+    isNarrow() ? text.replace(/^ +/, (it) => it.slice(0.75 * it.length)) : text;
   /** @param {Line} line */
   const code = ({ kind, text, note }) =>
-    h("span", {}, note && kind === "code" ? text.padEnd(30) : text, h("span", { class: "muted" }, note && `  ${note}`));
+    h(
+      "span",
+      {},
+      note && kind === "code" ? text.padEnd(30) : indented(text),
+      h("span", { class: "muted" }, note && `  ${note}`),
+    );
   return [
-    { label: "share", kind: "number", width: "72px", cell: heat },
-    ...[event, ...profile.events.filter((name) => name === "instructions" && name !== event)].map(counts),
-    { label: "line", kind: "number place", width: `${widest * 8 + 24}px`, cell: place },
+    { label: "share", kind: "number", width: "64px", cell: heat },
+    // On a phone they would push the text out of sight, so there they are in the read-out.
+    ...(isNarrow() ? [] : eventsShown(profile, event).map(counts)),
+    { label: "line", kind: "number place", width: `${widest * 8 + 20}px`, cell: place },
     { label: "", kind: "listing", width: `minmax(${longest * 8 + 24}px, 1fr)`, cell: code },
   ];
 }
 
-/** @param {View} view @param {Choice} choice */
-export function sourceView({ profile }, choice) {
-  const { source } = profile;
-  if (!source?.listings.length) {
-    return empty(
-      "This profile holds no code",
-      "Profile with `--by line`, or tick “Annotated source” in the lab. Build with `-g` for source lines.",
-    );
-  }
-  const functions = source.listings.map((listing) => ({ name: listing.function, listing }));
-  /** @param {{listing: Listing}} entry */
-  const count = ({ listing }) => weight(listing.pieces, choice.event);
-  // The hottest is often a library's, and a listing with no text makes a poor start.
-  const readable = functions.filter(({ listing }) => hasText(listing, source));
-  let chosen =
-    functions.find(({ name }) => name === choice.function) ??
-    (readable.length ? readable : functions).reduce((a, b) => (count(b) > count(a) ? b : a));
-  let showAll = false;
-  /** @type {Line[]} */
-  let lines = [];
-  /** @type {Set<Line>} */
-  const opened = new Set();
-  const status = h("span", { class: "status", role: "status" });
-
-  /** @type {Grid<typeof chosen>} */
-  const index = new Grid({
-    label: "Functions",
-    selected: (entry) => entry === chosen,
-    activate(entry) {
-      [chosen, choice.function] = [entry, entry.name];
-      index.refresh();
-      show();
-    },
+/** One function, with the cursor on the chosen line or else on the hottest. @param {Profile} profile @param {Source} source @param {Listing} listing @param {Choice} choice */
+function codeOf(profile, source, listing, choice) {
+  const text = sourceLines(listing, source);
+  const lines = text.length ? text : disassembly(listing.pieces);
+  const opened = new Set(choice.disassembly ? lines : []);
+  const heat = (/** @type {Line} */ line) => weight(line.pieces, choice.event);
+  const [asked, hottest] = [lines.filter((it) => it.place === choice.line), lines.filter((it) => it.kind !== "file")];
+  const [start] = (asked.length ? asked : hottest).toSorted((a, b) => heat(b) - heat(a));
+  /** @param {Line} line */
+  const describe = ({ text, pieces }) => ({
+    title: text.trim(),
+    readings: eventsShown(profile, choice.event).map((label) => ({ label, value: grouped(weight(pieces, label)) })),
   });
   /** @type {Grid<Line>} */
-  const code = new Grid({
+  const grid = new Grid({
     label: "Code",
     kind: (line) => line.kind,
+    selected: (line) => line === start,
+    describe: isNarrow() ? describe : undefined,
     activate(line) {
       if (!opened.delete(line)) opened.add(line);
       unfold();
     },
   });
-
   function unfold() {
     const rows = lines.flatMap((line) =>
       line.kind === "text" && opened.has(line) ? [line, ...disassembly(line.pieces)] : [line],
     );
-    code.setColumns(columnsOf(profile, choice.event, rows, opened));
-    code.setRows(rows);
+    grid.setColumns(columnsOf(profile, choice.event, rows, opened));
+    grid.setRows(rows);
   }
-  const show = () => {
-    const text = sourceLines(chosen.listing, source);
-    lines = text.length ? text : disassembly(chosen.listing.pieces);
-    status.textContent = text.length
-      ? "Click a line for its instructions"
-      : "No counts by source line here: that takes -g and --by line";
-    opened.clear();
-    if (showAll) for (const line of lines) opened.add(line);
-    unfold();
-    const heat = (/** @type {Line} */ line) => weight(line.pieces, choice.event);
-    // The grid has no height to scroll in until it is in the document.
-    if (lines.length) queueMicrotask(() => code.reveal(lines.reduce((a, b) => (heat(b) > heat(a) ? b : a))));
-  };
-  function list() {
-    const matches = matcher(choice.filter);
-    index.setRows(functions.filter(({ name }) => matches(name)));
-  }
-  function rank() {
-    const names = { ...nameColumn("function", functions), width: "minmax(80px, 1fr)" };
-    index.setColumns([names, shareColumn(count, countOf(profile.total, choice.event))], 1);
-    list();
-    show();
-  }
-  const everything = tick("Disassembly", showAll, (checked) => {
-    showAll = checked;
-    show();
-  });
 
-  rank();
-  queueMicrotask(() => index.reveal(chosen));
-  const controls = toolbar(
-    search("Filter", choice, list),
-    eventPicker(profile.events, choice, rank),
-    everything,
-    status,
-  );
-  return h("div", { class: "view" }, controls, h("div", { class: "source" }, index.element, code.element));
+  unfold();
+  grid.reveal(start);
+  const advice = "It has no counts by source line. Build it with `-g`, and profile with `--annotate`.";
+  return [grid.element, hint(text.length ? "Click a line for its instructions." : advice)];
+}
+
+/** @param {View} view @param {Choice} choice */
+export function sourceView(view, choice) {
+  const { source } = view.profile;
+  if (!source?.listings.length)
+    return empty("This profile holds no code", "Profile with `--annotate`. Build with `-g` for source lines.");
+  const functions = source.listings.map((listing) => ({ name: listing.function, listing }));
+  return functionList(view, choice, {
+    functions,
+    // The hottest is often a library's, and a listing with no text makes a poor start.
+    preferred: functions.filter(({ listing }) => hasText(listing, source)),
+    count: ({ listing }) => weight(listing.pieces, choice.event),
+    draw: ({ listing }) => codeOf(view.profile, source, listing, choice),
+    other: "callers",
+    controls: (redraw) => [toggle("Disassembly", choice, "disassembly", redraw)],
+  });
 }

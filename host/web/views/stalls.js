@@ -1,13 +1,13 @@
 /** Each row's cycles, split by what the CPU did in them. */
 
 import { bar, nameColumn, numberColumn } from "./columns.js";
-import { colourOf, empty, legend, search, tick, toolbar } from "./controls.js";
+import { colourOf, empty, isNarrow, legend, search, toggle, toolbar } from "./controls.js";
 import { countOf, rowsOf, sum, totalOf } from "./counts.js";
 import { h, styled } from "./dom.js";
 import { grouped, percent } from "./format.js";
 import { Grid } from "./grid.js";
 import { matcher } from "./pattern.js";
-import { sourceOpener } from "./source.js";
+import { rowOpener } from "./places.js";
 
 /** @import {Choice, Row, View} from "./types.js" */
 
@@ -33,13 +33,13 @@ function partsOf(stack, rows) {
 export function stallsView(view, choice) {
   const { profile, stack, by } = view;
   if (!stack.length) {
-    const advice = "Count `cycles` with `instructions` and the stall events. Leaving out `--events` counts them all.";
+    const advice =
+      "Count `cycles` with `instructions` and the stall events. They are all counted unless `--events` names others.";
     return empty("These events do not split the cycles", advice);
   }
-  const [all, total] = [rowsOf(profile).filter(cycles), totalOf(profile)];
+  const [all, total] = [rowsOf(view).filter(cycles), totalOf(profile)];
   const parts = partsOf(stack, all);
   const largest = all.reduce((most, row) => Math.max(most, cycles(row)), 0);
-  let toScale = false;
 
   /** @param {Row} row */
   const readings = (row) =>
@@ -55,12 +55,14 @@ export function stallsView(view, choice) {
       .map(({ label, value }) => `${label} ${value}`)
       .join(", ");
     const bars = parts.map((part) => bar(part.of(row) / cycles(row), part.colour));
-    const width = `${toScale && row !== total ? (100 * cycles(row)) / largest : 100}%`;
+    const width = `${choice.scale && row !== total ? (100 * cycles(row)) / largest : 100}%`;
     return styled(h("span", { class: "stack", role: "img", "aria-label": label }, ...bars), { width });
   }
+  /** @type {Grid<Row>} */
   const grid = new Grid({
     label: "Cycles by cause",
-    activate: sourceOpener(view, choice),
+    choice,
+    activate: rowOpener(view, choice),
     describe: (row) => ({ title: `${row.name}: ${grouped(cycles(row))} cycles`, readings: readings(row) }),
   });
   /** @param {Row} row */
@@ -69,15 +71,10 @@ export function stallsView(view, choice) {
     ...numberColumn("stalled", all, stalled, (it) => percent(it, 1)),
     hint: "Cycles that retired nothing",
   };
-  grid.setColumns(
-    [
-      nameColumn(by, all),
-      numberColumn("cycles", [total], cycles),
-      ...(stack.includes("instructions") ? [lost] : []),
-      { label: "by cause", kind: "track", width: "minmax(140px, 1fr)", cell: split },
-    ],
-    1,
-  );
+  const figures = [numberColumn("cycles", [total], cycles), ...(stack.includes("instructions") ? [lost] : [])];
+  const bars = { label: "by cause", kind: "track", width: "minmax(165px, 1fr)", cell: split };
+  const columns = [nameColumn(by, all), ...(isNarrow() ? [bars, ...figures] : [...figures, bars])];
+  grid.setColumns(columns, columns.indexOf(figures[0]));
   function list() {
     const matches = matcher(choice.filter);
     grid.setRows(
@@ -85,10 +82,7 @@ export function stallsView(view, choice) {
       total,
     );
   }
-  const scale = tick("To scale", toScale, (checked) => {
-    toScale = checked;
-    grid.refresh();
-  });
+  const scale = toggle("To scale", choice, "scale", () => grid.refresh());
 
   list();
   return h("div", { class: "view" }, toolbar(search("Filter", choice, list), scale, legend(parts)), grid.element);

@@ -12,6 +12,11 @@ export function recall(key) {
   }
 }
 
+/** Calls `changed` when another tab has set or forgotten it. @param {string} key @param {() => void} changed */
+export function onChange(key, changed) {
+  addEventListener("storage", (event) => [null, `statsmod.${key}`].includes(event.key) && changed());
+}
+
 /** @param {string} key @param {string | null} value Null forgets it. */
 export function remember(key, value) {
   try {

@@ -33,8 +33,8 @@ function figures({ profile, lead, seconds, harts }) {
   ]);
 }
 
-/** @param {View} view @param {Child[]} beside What follows the title on its line. */
-export function summary(view, ...beside) {
+/** @param {View} view @param {string} title @param {Child[]} beside What follows the title on its line. */
+export function summary(view, title, ...beside) {
   const { profile, caveat, warnings } = view;
   const badge = h(
     "span",
@@ -44,7 +44,7 @@ export function summary(view, ...beside) {
   return h(
     "header",
     { class: "summary" },
-    h("div", { class: "title" }, h("h1", {}, profile.program ?? "Profile"), badge, ...beside),
+    h("div", { class: "title" }, h("h1", {}, title), badge, ...beside),
     figures(view),
     profile.region && regionNote(profile.region),
     ...warnings.map((warning) => notice("warning", warning)),

@@ -1,14 +1,14 @@
 /** Every figure of every row. */
 
 import { nameColumn, numberColumn, shareColumn } from "./columns.js";
-import { eventPicker, notice, search, tick, toolbar } from "./controls.js";
+import { eventPicker, notice, search, toggle, toolbar } from "./controls.js";
 import { countOf, isBusy, own, rowsOf, totalOf } from "./counts.js";
 import { h } from "./dom.js";
-import { joules, watts } from "./energy.js";
 import { decimal, grouped, measure, percent, plural } from "./format.js";
 import { Grid } from "./grid.js";
 import { matcher } from "./pattern.js";
-import { sourceOpener } from "./source.js";
+import { rowOpener } from "./places.js";
+import { joules, watts } from "./power.js";
 
 /** @import {Column} from "./grid.js" */
 /** @import {Choice, Metric, Row, View} from "./types.js" */
@@ -71,26 +71,25 @@ function columnsOf({ profile, by, stack }, lead, rows) {
 /** @param {View} view @param {Choice} choice */
 export function tableView(view, choice) {
   const { profile } = view;
-  const [all, total] = [rowsOf(profile), totalOf(profile)];
+  const [all, total] = [rowsOf(view), totalOf(profile)];
   const busy = all.filter(isBusy);
-  const grid = new Grid({ label: "Counts", activate: sourceOpener(view, choice) });
+  /** @type {Grid<Row>} */
+  const grid = new Grid({ label: "Counts", choice, activate: rowOpener(view, choice) });
   const status = h("span", { class: "status", role: "status" });
-  let showIdle = false;
 
   function list() {
     const matches = matcher(choice.filter);
-    const rows = (showIdle ? all : busy).filter((row) => matches(row.name));
+    const rows = (choice.idle ? all : busy).filter((row) => matches(row.name));
     status.textContent = `${grouped(rows.length)} of ${plural(all.length, "row")}`;
     grid.setRows(rows, total);
   }
   function rank() {
-    grid.setColumns(columnsOf(view, choice.event, [...all, total]), 1);
+    const columns = columnsOf(view, choice.event, [...all, total]);
+    const byEnergy = view.ranks_by_energy && choice.event === view.lead;
+    grid.setColumns(columns, byEnergy ? columns.findIndex(({ label }) => label === "energy") : 1);
     list();
   }
-  const idle = tick(`Show ${grouped(all.length - busy.length)} idle`, false, (checked) => {
-    showIdle = checked;
-    list();
-  });
+  const idle = toggle(`Show ${grouped(all.length - busy.length)} idle`, choice, "idle", list);
 
   rank();
   return h(

@@ -65,11 +65,11 @@ function branchOf(boxes, task) {
   });
 }
 
-/** `view` as if only `task` had run. Metrics and source lines are of all tasks, so it has none. @param {View} view @param {string} task @returns {View} */
+/** `view` as if only `task` had run. Metrics are of all tasks, so it has none. @param {View} view @param {string} task @returns {View} */
 export function narrowed(view, task) {
-  const { passes, events, calls } = view.profile;
+  const { passes, events, calls, source } = view.profile;
   const rows = functionsOf(calls?.nodes ?? [], task);
   const total = rows.reduce((sums, row) => add(sums, row.counts), {});
-  const profile = { passes, events, calls, rows, total, other: {} };
-  return { ...view, profile, by: "function", flame: view.flame && branchOf(view.flame, task) };
+  const profile = { passes, events, calls, source, rows, total, other: {} };
+  return { ...view, profile, by: "function", ranks_by_energy: false, flame: view.flame && branchOf(view.flame, task) };
 }

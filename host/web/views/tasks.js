@@ -1,7 +1,7 @@
 /** A total for each task, and the functions or the flame graph of the chosen one. */
 
 import { nameColumn, numberColumn, shareColumn } from "./columns.js";
-import { button, empty, toolbar } from "./controls.js";
+import { button, empty, hint, toolbar } from "./controls.js";
 import { sum } from "./counts.js";
 import { fill, h } from "./dom.js";
 import { flameView } from "./flame.js";
@@ -15,8 +15,8 @@ import { narrowed, taskTotals } from "./task-counts.js";
 /** @import {Choice, View} from "./types.js" */
 
 const PARTS = [
-  { label: "Its functions", draw: tableView },
-  { label: "Its flame graph", draw: flameView },
+  { id: "table", label: "Its functions", draw: tableView },
+  { id: "flame", label: "Its flame graph", draw: flameView },
 ];
 
 /** @param {TaskTotal[]} tasks @param {string} event @returns {Column<TaskTotal>[]} */
@@ -41,29 +41,31 @@ export function tasksView(view, choice) {
   const { event, tasks } = taskTotals(view);
   const detail = h("div", { class: "view" });
   const heading = h("h2", { class: "grow", "aria-live": "polite" });
-  let part = PARTS[0];
+  const usual = view.profile.task ?? tasks.reduce((most, task) => (task.total > most.total ? task : most)).name;
+  const chosen = () => tasks.find(({ name }) => name === choice.task)?.name ?? usual;
   const buttons = PARTS.map((it) =>
     button(it.label, () => {
-      part = it;
+      choice.part = it.id;
       draw();
     }),
   );
   const grid = new Grid({
     label: "Tasks",
     short: true,
-    selected: (/** @type {TaskTotal} */ task) => !!calls && task.name === choice.task,
+    choice,
+    selected: (/** @type {TaskTotal} */ task) => !!calls && task.name === chosen(),
     activate: (task) => {
-      choice.task = task.name;
+      [choice.task, choice.zoom] = [task.name, undefined];
       draw();
     },
   });
 
   function draw() {
-    choice.task ??= view.profile.task ?? tasks.reduce((most, task) => (task.total > most.total ? task : most)).name;
+    const part = PARTS.find(({ id }) => id === choice.part) ?? PARTS[0];
     grid.refresh();
-    heading.textContent = choice.task;
+    heading.textContent = chosen();
     for (const [at, it] of buttons.entries()) it.setAttribute("aria-pressed", String(PARTS[at] === part));
-    const own = narrowed(view, choice.task);
+    const own = narrowed(view, chosen());
     if (own.profile.rows.length) fill(detail, part.draw(own, choice));
     else if (calls) fill(detail, empty("Nothing was counted in this task", "Pick another."));
     else
@@ -79,7 +81,7 @@ export function tasksView(view, choice) {
     { class: "view" },
     tasks[0].runs && realtime && gapsNote(realtime),
     grid.element,
-    isWider && h("p", { class: "hint" }, "These totals are of all clocks, whether or not they were counted."),
+    isWider && hint("These totals are of all clocks, whether or not they were counted."),
     calls && toolbar(heading, ...buttons),
     detail,
   );

@@ -1,288 +1,209 @@
 /** Counts against time. Intervals show as rates, so that a merged one is wider and no taller. Dumps show as counts. */
 
-import { button, colourOf, empty, eventPicker, legend, notice, toolbar } from "./controls.js";
-import { countOf, own, sum } from "./counts.js";
-import { fill, h, styled, svg } from "./dom.js";
-import { powerFigure } from "./energy.js";
+import { nameColumn, numberColumn, shareColumn } from "./columns.js";
+import { colourOf, empty, eventPicker, hint, notice, search, swatch, toolbar } from "./controls.js";
+import { sum } from "./counts.js";
+import { h } from "./dom.js";
 import { grouped, percent, plural } from "./format.js";
-import { hideTip, showTip } from "./tooltip.js";
+import { Grid } from "./grid.js";
+import { labeller } from "./names.js";
+import { matcher } from "./pattern.js";
+import { rowOpener } from "./places.js";
+import { figure, PLOT_HINT, Plot } from "./plot.js";
+import { powerChart } from "./power.js";
+import { Series } from "./series.js";
 
-/** @import {Choice, Slice, View} from "./types.js" */
-/** @typedef {{name: string, colour: string, of: (slice: Slice) => number}} Series */
-/** @typedef {{slices: Slice[], left: number, right: number, per: number}} Step Its edges are from 0 to 1. */
+/** @import {Chart, Step} from "./plot.js" */
+/** @import {Choice, Profile, View} from "./types.js" */
+/** @typedef {{name: string, count: number}} Part */
 
-/** More slices than this are drawn several to a step. The read-out is always of one. */
-const MOST_STEPS = 1000;
+/** The palette has no more. */
+const MOST_COLOURS = 8;
+const REST = "series-rest";
+const UNFOLLOWED = "(not followed)";
 
-/** The functions that were followed for `event`. @param {Slice} first @param {string} event @returns {Series[]} */
-function followedOf(first, event) {
-  const names = Object.keys(first.rows ?? {}).filter((name) => own(own(first.rows, name), event) !== undefined);
-  return names.map((name, at) => ({ name, colour: colourOf(at), of: (it) => countOf(own(it.rows, name), event) }));
-}
+/** @param {Profile} profile */
+const slicesOf = ({ timeline, dumps = [] }) => (timeline?.intervals.length ? timeline.intervals : dumps);
 
-/** `followed`, and what they leave of the whole program's count. @param {Series[]} followed @param {string} event */
-function withRest(followed, event) {
-  /** @param {Slice} slice */
-  const of = (slice) => Math.max(0, countOf(slice.total, event) - sum(followed.map((series) => series.of(slice))));
-  return [
-    ...followed,
-    { name: followed.length ? "the rest" : event, colour: followed.length ? "series-rest" : "series-plain", of },
-  ];
-}
-
-/** A stacked chart and the value at its top. @param {Step[]} steps @param {Omit<Series, "name">[]} series */
-function chart(steps, series) {
-  let tops = steps.map(() => 0);
-  const layers = series.map(({ colour, of }) => {
-    tops = steps.map((step, at) => tops[at] + sum(step.slices.map(of)) / step.per);
-    return { colour, tops };
-  });
-  const peak = Math.max(...tops);
-  // Each layer is filled down to the axis, so the highest is painted first.
-  const paths = layers.reverse().map(({ colour, tops }) => {
-    const outline = steps.map(
-      (step, at) => `V${(1000 - (1000 * tops[at]) / (peak || 1)).toFixed(1)}H${(1000 * step.right).toFixed(2)}`,
-    );
-    return svg("path", { class: colour, d: `M0 1000${outline.join("")}V1000Z` });
-  });
-  return {
-    peak,
-    picture: svg("svg", { viewBox: "0 0 1000 1000", preserveAspectRatio: "none", "aria-hidden": "true" }, ...paths),
-  };
+/** The followed functions that had `event` in these slices, the busiest first. @param {Series} series @param {string} event @param {number} from @param {number} to */
+function busiest(series, event, from, to) {
+  const parts = series.followed(event).map((name) => ({ name, count: series.sum(event, name)(from, to) }));
+  return parts.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count);
 }
 
 class Timeline {
-  #slices;
-  #timed;
-  /** Its rows share addresses, so each gets a chart of its own in place of a layer. */ #overlapping;
-  #profile;
-  #harts;
+  #view;
   #choice;
-  #from = 0;
-  #to;
-  #cursor = 0;
-  /** @type {number | undefined} The slice at which a drag began. */ #anchor;
-  #charts = h("div");
-  #marker = h("div", { class: "marker", hidden: true });
-  #legend = h("div", { class: "grow" });
-  #reset = button("Reset zoom", () => this.#zoom(0, this.#slices.length));
+  #series;
+  #harts;
+  #label;
+  /** Of the busiest functions in sight. @type {Map<string, string>} */ #colours = new Map();
 
-  /**
-   * @param {Slice[]} slices
-   * @param {boolean} timed They are intervals.
-   * @param {View} view
-   * @param {Choice} choice
-   */
-  constructor(slices, timed, { profile, harts }, choice) {
-    const own = harts.map(({ profile }) => ({
-      ...profile,
-      slices: (timed ? profile.timeline?.intervals : profile.dumps) ?? [],
-    }));
-    this.#harts = own.filter((hart) => hart.slices.length === slices.length);
-    this.#overlapping = !!profile.overlapping;
-    this.#profile = profile;
-    this.#slices = slices;
-    this.#timed = timed;
+  /** @param {View} view @param {Choice} choice */
+  constructor(view, choice) {
+    const [slices, timed] = [slicesOf(view.profile), !!view.profile.timeline?.intervals.length];
+    this.#view = view;
     this.#choice = choice;
-    this.#to = slices.length;
-    this.plot = h(
-      "div",
+    const series = new Series(slices, timed);
+    this.#series = series;
+    this.#harts = view.harts
+      .filter(({ profile }) => slicesOf(profile).length === slices.length)
+      .map(({ profile }) => ({ name: `hart ${profile.hart}`, series: new Series(slicesOf(profile), timed) }));
+    this.#label = labeller(Object.keys(slices[0].rows ?? {}));
+    this.events = series.events;
+    /** @type {Grid<Part>} */
+    this.legend = new Grid({
+      label: "What ran",
+      nothing: "No followed function that matches had this event here.",
+      activate: rowOpener(view, choice),
+      choice,
+    });
+    const clock = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ share) =>
+      `cycle ${grouped(series.place(from) + share * (series.place(to) - series.place(from)))}`;
+    this.plot = new Plot(
       {
-        class: "plot",
-        tabindex: 0,
-        role: "application",
-        "aria-label": "Timeline. Arrows move the read-out, plus and minus zoom, Escape shows all.",
-        onpointerdown: (event) => this.#grab(event),
-        onpointermove: (event) => this.#point(this.#under(event), event),
-        onpointerup: (event) => this.#release(event),
-        onpointercancel: () => this.#leave(),
-        onpointerleave: () => this.#leave(),
-        onblur: () => this.#leave(),
-        onkeydown: (event) => this.#press(event),
+        label: "Timeline",
+        count: slices.length,
+        place: (at) => series.place(at),
+        ticks: (from, to) =>
+          timed ? [0, 0.5, 1].map((it) => clock(from, to, it)) : [from + 1, to].map((it) => `dump ${grouped(it)}`),
+        charts: (steps, from, to) => this.#charts(steps, from, to),
       },
-      this.#charts,
-      this.#marker,
+      choice,
     );
-    this.controls = toolbar(
-      eventPicker(this.#events, choice, () => this.#draw()),
-      this.#reset,
-      this.#legend,
-    );
-    this.#draw();
-  }
-
-  get #events() {
-    return Object.keys(this.#slices[0].total);
   }
 
   get #event() {
-    return this.#events.includes(this.#choice.event) ? this.#choice.event : this.#events[0];
+    return this.#series.events.includes(this.#choice.event) ? this.#choice.event : this.#series.events[0];
   }
 
-  /** Where slice `at` begins, as a share of the width. Dumps may overlap in time, so they stand side by side. @param {number} at */
-  #edge(at) {
-    /** @param {number} at */
-    const place = (at) => (this.#timed ? (this.#slices[at]?.start ?? this.#slices[at - 1].end) : at);
-    return (place(at) - place(this.#from)) / (place(this.#to) - place(this.#from) || 1);
+  /** What the followed functions leave of the event. @param {Series} series @param {Part[]} parts @param {number} from @param {number} to @returns {Part[]} */
+  #unfollowed(series, parts, from, to) {
+    const count = series.sum(this.#event)(from, to) - sum(parts.map(({ count }) => count));
+    return count > 0 && !this.#view.profile.overlapping ? [{ name: UNFOLLOWED, count }] : [];
   }
 
-  #steps(all = this.#slices) {
-    const size = Math.ceil((this.#to - this.#from) / MOST_STEPS);
-    /** @type {Step[]} */
-    const steps = [];
-    for (let at = this.#from; at < this.#to; at += size) {
-      const slices = all.slice(at, Math.min(at + size, this.#to));
-      const per = this.#timed ? sum(slices.map(({ start, end }) => end - start)) : slices.length;
-      steps.push({ slices, left: this.#edge(at), right: this.#edge(at + slices.length), per: per || 1 });
-    }
-    return steps;
-  }
-
-  #draw() {
-    const [steps, followed] = [this.#steps(), followedOf(this.#slices[0], this.#event)];
-    const series = withRest(this.#overlapping ? [] : followed, this.#event);
-    /** @param {string} event @param {Omit<Series, "name">[]} series @param {string} kind */
-    const figure = (event, series, kind, label = event, own = steps) => {
-      const { peak, picture } = chart(own, series);
-      const top = this.#timed ? `${Number(peak.toPrecision(3))} a cycle` : grouped(peak);
-      const scale = this.#timed && peak === 1 && event === "cycles" ? "from 0 to 100%" : `up to ${top}`;
-      const caption = h("figcaption", {}, h("b", {}, label), " ", peak ? scale : "none");
-      return h("figure", { class: kind, "data-event": event }, caption, peak > 0 && picture);
-    };
-    const [start, end] = [this.#slices[this.#from].start, this.#slices[this.#to - 1].end];
-    const ticks = this.#timed
-      ? [0, 0.5, 1].map((share) => `cycle ${grouped(start + share * (end - start))}`)
-      : [this.#from + 1, this.#to].map((number) => `dump ${grouped(number)}`);
-    const others = this.#events.filter((event) => event !== this.#event && !(this.#timed && event === "cycles"));
-    const { sampled, clock_hz: hz } = this.#profile;
-    fill(
-      this.#charts,
-      figure(this.#event, series, "main"),
-      h("div", { class: "axis" }, ...ticks.map((tick) => h("span", {}, tick))),
-      ...this.#harts.map(({ hart, slices }) => {
-        const shared = (/** @type {Series} */ it) => ({
-          ...it,
-          colour: followed.find(({ name }) => name === it.name)?.colour ?? it.colour,
-        });
-        const own = this.#overlapping ? [] : followedOf(slices[0], this.#event).map(shared);
-        return figure(this.#event, withRest(own, this.#event), "spark hart", `hart ${hart}`, this.#steps(slices));
-      }),
-      this.#timed && !!hz && !!sampled?.trace && powerFigure(sampled, start / hz, end / hz, "spark"),
-      ...(this.#overlapping ? followed : []).map((it) => figure(this.#event, [it], "spark", it.name)),
-      ...others.map((event) =>
-        figure(event, [{ colour: "series-plain", of: (it) => countOf(it.total, event) }], "spark"),
-      ),
+  /** Lists what ran in these slices, and gives the busiest a colour, which is the one that it had if it had one. @param {number} from @param {number} to */
+  #list(from, to) {
+    const [series, event, matches] = [this.#series, this.#event, matcher(this.#choice.filter)];
+    const all = busiest(series, event, from, to);
+    const names = all.map(({ name }) => name).filter(matches);
+    names.splice(MOST_COLOURS);
+    const kept = new Map([...this.#colours].filter(([name]) => names.includes(name)));
+    const free = Array.from({ length: MOST_COLOURS }, (_, at) => colourOf(at)).filter(
+      (colour) => ![...kept.values()].includes(colour),
     );
-    fill(this.#legend, legend(series));
-    this.#reset.disabled = this.#to - this.#from === this.#slices.length;
+    this.#colours = new Map(names.map((name) => [name, kept.get(name) ?? free.shift() ?? REST]));
+
+    const rows = [...all, ...this.#unfollowed(series, all, from, to)].filter(({ name }) => matches(name));
+    const cell = (/** @type {Part} */ { name }) =>
+      h("span", { class: "keyed" }, swatch(this.#colours.get(name) ?? REST), this.#label(name));
+    const count = (/** @type {Part} */ { count }) => count;
+    // Dumps may hold the same clocks, so their sum is no count.
+    const mean = (/** @type {Part} */ { count }) => count / (to - from);
+    this.legend.setColumns(
+      [
+        { ...nameColumn(this.#view.by === "data" ? "data" : "function", rows), width: "minmax(150px, 1fr)", cell },
+        shareColumn(count, series.sum(event)(from, to)),
+        series.timed ? numberColumn(event, rows, count) : numberColumn(`mean ${event}`, rows, mean),
+      ],
+      1,
+    );
+    this.legend.setRows(rows);
   }
 
-  /** @param {number} from @param {number} to */
-  #zoom(from, to) {
-    [this.#from, this.#to] = [Math.max(0, from), Math.min(this.#slices.length, to)];
-    this.#leave();
-    this.#draw();
-  }
-
-  /** The slice under the pointer. @param {PointerEvent} event */
-  #under(event) {
-    const box = this.#charts.getBoundingClientRect();
-    let [low, high] = [this.#from, this.#to - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if (this.#edge(middle) <= (event.x - box.left) / box.width) low = middle;
-      else high = middle - 1;
-    }
-    return low;
-  }
-
-  /** The slices from where a drag began to `at`, half open. @param {number} at */
-  #span(at) {
-    return [Math.min(at, this.#anchor ?? at), Math.max(at, this.#anchor ?? at) + 1];
-  }
-
-  /** It reads out the chart under the pointer, or all of them for the keyboard. @param {number} at @param {PointerEvent} [pointer] */
-  #point(at, pointer) {
-    const figure = pointer?.target instanceof Element ? pointer.target.closest("figure") : null;
-    const event = figure?.dataset.event ?? this.#event;
-    this.#cursor = Math.max(this.#from, Math.min(this.#to - 1, at));
-    const [left, right] = this.#span(this.#cursor).map((at) => 100 * this.#edge(at));
-    styled(this.#marker, { left: `${left}%`, width: `${right - left}%` }).hidden = false;
-    const slice = this.#slices[this.#cursor];
-    const whole = countOf(slice.total, this.#event);
-    const followed = followedOf(slice, this.#event);
-    const parts = (this.#overlapping ? followed : withRest(followed, this.#event)).map(({ name, colour, of }) => ({
-      label: name,
-      colour,
-      value: grouped(of(slice)),
-      share: percent(of(slice), whole),
+  /** @param {Series} series @param {string} event @param {number} at @param {boolean} withParts */
+  #read(series, event, at, withParts) {
+    const [{ start, end }, whole] = [series.slices[at], series.sum(event)(at, at + 1)];
+    const all = withParts ? busiest(series, event, at, at + 1) : [];
+    const [parts, others] = [all.slice(0, MOST_COLOURS), all.slice(MOST_COLOURS)];
+    if (others.length) parts.push({ name: `${others.length} more`, count: sum(others.map(({ count }) => count)) });
+    if (withParts && series.followed(event).length) parts.push(...this.#unfollowed(series, all, at, at + 1));
+    const readings = parts.map(({ name, count }) => ({
+      label: this.#label(name),
+      colour: this.#colours.get(name) ?? REST,
+      value: grouped(count),
+      share: percent(count, whole),
     }));
-    const totals = Object.entries(slice.total)
-      .filter(([label]) => !pointer || label === event)
-      .map(([label, count]) => ({ label, value: grouped(count) }));
-    const title = `${this.#timed ? "Cycles" : `Dump ${this.#cursor + 1}: cycles`} ${grouped(slice.start)} to ${grouped(slice.end)}`;
-    const box = this.#marker.getBoundingClientRect();
-    showTip(
-      { title, readings: [...(followed.length && event === this.#event ? parts : []), ...totals] },
-      box.left + box.width / 2,
-      pointer?.y ?? box.top,
-    );
+    const title = `${series.timed ? "Cycles" : `Dump ${at + 1}: cycles`} ${grouped(start)} to ${grouped(end)}`;
+    return { title, readings: [...readings, { label: event, value: grouped(whole) }] };
   }
 
-  /** @param {PointerEvent} event */
-  #grab(event) {
-    this.#anchor = this.#under(event);
-    this.plot.setPointerCapture(event.pointerId);
+  /** @param {Step[]} steps @param {number} from @param {number} to */
+  #charts(steps, from, to) {
+    this.#list(from, to);
+    const [series, lead, { overlapping, clock_hz: hz }] = [this.#series, this.#event, this.#view.profile];
+    /** @param {Series} series @param {string} event @param {string} [name] */
+    const rates = (series, event, name) => {
+      const sum = series.sum(event, name);
+      return steps.map((step) => series.rate(sum, step));
+    };
+    /** @param {string} event @returns {(peak: number) => string} */
+    const scaleOf = (event) => (peak) => {
+      if (!series.timed) return `up to ${grouped(peak)}`;
+      return peak === 1 && event === "cycles" ? "from 0 to 100%" : `up to ${Number(peak.toPrecision(3))} a cycle`;
+    };
+    /** @param {Series} series @param {string} name @param {string} kind @returns {Chart} */
+    const stacked = (series, name, kind) => {
+      let tops = steps.map(() => 0);
+      const layers = [...(overlapping ? [] : this.#colours)].map(([name, colour]) => {
+        tops = rates(series, lead, name).map((rate, at) => tops[at] + rate);
+        return { colour, tops };
+      });
+      layers.push({ colour: layers.length ? REST : "series-plain", tops: rates(series, lead) });
+      const element = figure({ name, kind, scale: scaleOf(lead) }, steps, layers);
+      return { element, read: (at) => this.#read(series, lead, at, true) };
+    };
+    /** @param {string} event @param {string} [name] @returns {Chart} */
+    const spark = (event, name, colour = "series-plain") => ({
+      element: figure({ name: name ? this.#label(name) : event, kind: "spark", scale: scaleOf(event) }, steps, [
+        { colour, tops: rates(series, event, name) },
+      ]),
+      read: (at) => this.#read(series, event, at, !!name),
+    });
+    const hasPower = series.timed && hz && this.#view.power.length;
+    return [
+      stacked(series, lead, "main"),
+      ...this.#harts.map(({ name, series }) => stacked(series, name, "spark hart")),
+      ...(hasPower ? [powerChart(this.#view, (at) => series.place(at) / hz, [from, to], "spark")] : []),
+      // Rows that share addresses cannot be stacked.
+      ...[...(overlapping ? this.#colours : [])].map(([name, colour]) => spark(lead, name, colour)),
+      ...series.events.filter((it) => it !== lead && !(series.timed && it === "cycles")).map((it) => spark(it)),
+    ];
   }
+}
 
-  /** @param {PointerEvent} event */
-  #release(event) {
-    const [from, to] = this.#span(this.#under(event));
-    this.#anchor = undefined;
-    if (to - from > 1) this.#zoom(from, to);
-  }
-
-  #leave() {
-    this.#anchor = undefined;
-    this.#marker.hidden = true;
-    hideTip();
-  }
-
-  /** @param {KeyboardEvent} event */
-  #press(event) {
-    const shown = this.#to - this.#from;
-    const stride = event.shiftKey ? Math.ceil(shown / 20) : 1;
-    const step = own({ ArrowRight: stride, ArrowLeft: -stride, Home: -shown, End: shown }, event.key);
-    const reach = own({ "+": shown >> 2, "=": shown >> 2, "-": shown, Escape: Infinity }, event.key);
-    if (event.ctrlKey || event.metaKey || event.altKey || (step ?? reach) === undefined) return;
-    event.preventDefault();
-    if (reach !== undefined) this.#zoom(this.#cursor - reach, this.#cursor + reach + 1);
-    this.#point(this.#cursor + (step ?? 0));
-  }
+/** Whether its timeline follows fewer functions than ran. @param {Profile} profile */
+export function followsOnlySome({ timeline, rows }) {
+  const followed = timeline?.intervals[0]?.rows ?? {};
+  const [lead] = Object.keys(Object.values(followed)[0] ?? {});
+  return !!lead && rows.some(({ name, counts, frames }) => !frames && counts[lead] && !Object.hasOwn(followed, name));
 }
 
 /** @param {View} view @param {Choice} choice */
 export function timelineView(view, choice) {
-  const { timeline, dumps = [], dumps_missed } = view.profile;
-  const slices = timeline?.intervals.length ? timeline.intervals : dumps;
+  const { timeline, dumps_missed } = view.profile;
+  const slices = slicesOf(view.profile);
   if (!slices.length) {
-    const advice =
-      "Profile with an interval (`--interval CLOCKS`), or with `--markers` if the program calls `statsmod_dump()`.";
+    const advice = "Profile with `--interval CLOCKS`, or with `--markers` if the program calls `statsmod_dump()`.";
     return empty("This profile has no timeline", advice);
   }
-  const timed = slices === timeline?.intervals;
-  const { controls, plot } = new Timeline(slices, timed, view, choice);
-  const extent = timed
-    ? `${plural(slices.length, "interval")} of ${grouped(timeline.interval)} cycles`
-    : plural(slices.length, "dump");
+  const { events, legend, plot } = new Timeline(view, choice);
+  const extent =
+    slices === timeline?.intervals
+      ? `${plural(slices.length, "interval")} of ${grouped(timeline.interval)} cycles`
+      : plural(slices.length, "dump");
+  const follows = Object.keys(slices[0].rows ?? {}).length > 0;
+  const more = followsOnlySome(view.profile) ? " `--follow '*'` names every function." : "";
+  const draw = () => plot.draw();
   return h(
     "div",
     { class: "view" },
-    controls,
+    toolbar(follows && search("Filter", choice, draw), eventPicker(events, choice, draw), plot.reset),
     !!timeline?.merged &&
       notice("info", `${plural(timeline.merged, "cut")} came too fast for the link, so some intervals are wider.`),
     !!dumps_missed && notice("warning", `Missing, as they came too fast: ${plural(dumps_missed, "dump")}.`),
-    h("div", { class: "sheet" }, plot),
-    h("p", { class: "hint" }, `${extent}. Drag to zoom. Keys: ← → move, + − zoom, Esc shows all.`),
+    h("div", { class: "split" }, h("div", { class: "sheet" }, plot.element), follows && legend.element),
+    hint(`${extent}. ${PLOT_HINT}${more}`),
   );
 }

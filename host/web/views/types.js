@@ -44,7 +44,6 @@
  * @property {Energy} other
  * @property {number} [peak_w]
  * @property {Fit} [fit]
- * @property {[number, number][]} [trace] Seconds and watts.
  */
 
 /**
@@ -60,7 +59,7 @@
  */
 
 /** @typedef {{min: number, max: number, count: number}} Bin */
-/** @typedef {{name: string, parent?: number, task?: string, calls: number, counts: Counts}} CallNode */
+/** @typedef {{name: string, parent?: number, task?: string, trap?: boolean, calls: number, counts: Counts}} CallNode */
 /** @typedef {{count: number, cycles: number, min: number, max: number, max_at: number}} Times */
 /** @typedef {{name: string, count: number, latency: Times, length: Times, waiting?: number}} Interrupt */
 /** @typedef {{cycles: number, start: number, pc: Address, function?: string, never_on?: boolean}} InterruptsOff */
@@ -114,6 +113,7 @@
  * @property {{files: Record<string, FileCoverage>}} [coverage]
  */
 
+/** @typedef {[start: number, end: number, watts: number]} Stretch Its times are in seconds. */
 /** @typedef {{hart: number, cycles: number} & Record<"working" | "spinning" | "asleep" | "contended", number | null>} Load */
 
 /**
@@ -123,6 +123,9 @@
  * @property {Load[]} loads
  * @property {number | null} imbalance
  * @property {number | null} seconds
+ * @property {Record<string, number>} other_metrics Of what fell in no row.
+ * @property {Stretch[]} power Where it was measured.
+ * @property {boolean} ranks_by_energy
  * @property {string | null} caveat Why it is not exact.
  * @property {string} by What a row is.
  * @property {string} lead The event to rank by.
@@ -135,8 +138,10 @@
  */
 
 /**
- * What the reader chose. It carries over from tab to tab.
- * @typedef {{event: string, filter: string, function?: string, task?: string, hart?: number, open: (tab: string) => void}} Choice
+ * What the reader chose. `open` goes to a tab, which is a step for Back to undo unless it is to `replace` this one.
+ * @typedef {{event: string, filter: string, open: (tab: string, changes?: object, replace?: boolean) => void} & Chosen} Choice
+ * @typedef {{[key in Switch | "function" | "line" | "task" | "hart" | "file" | "part" | "zoom" | `sort${string}`]?: string}} Chosen
+ * @typedef {"idle" | "scale" | "disassembly" | "missed"} Switch
  */
 
 /**
