@@ -3,7 +3,7 @@
  *
  * FOLDER holds these as .html and .json. Of tests/fixtures/templates.cpp: phases (every function followed, with calls and
  * source), lines (by line), other (only `main` has a row) and stopped (cut short). Of a program with two bursts: power
- * (inside them). by-energy.html ranks that by energy, and diff.html compares it with itself.
+ * (inside them), dumps (by its markers) and brief (too short for energy). by-energy.html ranks that by energy, and diff.html compares it with itself.
  */
 
 import assert from "node:assert/strict";
@@ -153,6 +153,25 @@ const steps = ({ hasTouch }) => {
       await plot(page).press("End");
       assert.equal(await readOut(page), `Cycles 999,990 to 1,000,000loads${99_999 % 7}`);
       assert.equal((await page.locator("figure.main path").getAttribute("d")).match(/H/g).length, 1000);
+    },
+
+    async "dumps that hold the same clocks are not added up"(page) {
+      await open(page, "dumps", "#timeline");
+      const last = readJson(resolve(folder, "dumps.json")).dumps.at(-1).rows;
+      const shown = (await rowsOf(page, "What ran")).find((row) => row.get("function") === "burst");
+      assert.equal(shown.get("most in a dump"), grouped(last.burst.cycles));
+    },
+
+    async "what a view lacks is explained, and Reset zoom keeps the keyboard's place"(page) {
+      await open(page, "phases", "#timeline?event=bus_writes&zoom=1-9");
+      await see(page, "follow functions only for cycles");
+      await page.getByRole("button", { name: "Reset zoom" }).press("Enter");
+      await page.keyboard.press("Home");
+      assert.match(await readOut(page), /^Cycles 0 to/);
+      await open(page, "phases", "#callers?function=absent");
+      await see(page, "nothing on `absent`");
+      await open(page, "brief", "#energy");
+      await see(page.getByRole("tabpanel"), "too few readings");
     },
 
     async "power has a gap where none was measured"(page) {

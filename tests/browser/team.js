@@ -89,6 +89,8 @@ await run(isOurs, {
     await choose(page, "Symbols", "linpack.map");
     await page.getByLabel("Timeline interval").fill("0");
     await planned(page, "“Timeline interval” cannot be `0`; write a whole number from 1");
+    await page.getByLabel("Timeline interval").fill("2,5");
+    await planned(page, "“Timeline interval” takes a whole number");
     await page.getByLabel("Timeline interval").fill("");
     await page.getByLabel("Load address").fill("0x140000000");
     await planned(page, "“Load address” takes an address up to 0xffffffff");
@@ -156,7 +158,8 @@ await run(isOurs, {
     assert.equal(page.url(), `${origin}/compare/${made.before.id}/${made.after.id}`);
     await page.getByLabel("Event").selectOption("loads");
     await page.reload();
-    await see(page, "loads before");
+    await press(page, "Swap");
+    await see(page, `loads before${grouped(made.after.total.loads)}`);
   },
 
   async "an exported report can rank by energy"(page) {

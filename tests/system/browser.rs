@@ -5,9 +5,10 @@ use crate::rig::{Desk, repository, succeed};
 use statsmod::flow::Linpack;
 
 /// Two short stretches of work, with a long wait between them.
-const BURSTS: &str = "volatile int n;\n\
+const BURSTS: &str = "#include \"statsmod.h\"\nvolatile int n;\n\
     __attribute__((noipa)) void burst(void) { for (int i = 0; i < 20000; i++) n *= i; }\n\
-    int main(void) { burst(); for (int i = 0; i < 100000; i++) n++; burst(); return 0; }\n";
+    int main(void) { statsmod_reset(); burst(); statsmod_dump(); for (int i = 0; i < 100000; i++) n++;\n\
+    burst(); statsmod_dump(); return 0; }\n";
 
 /// Makes `templates.cpp` and `templates.elf`.
 fn templates(desk: &Desk) {
@@ -117,7 +118,9 @@ fn long_names_and_many_phases_read_well_on_a_desktop_and_on_a_phone() {
     desk.error("profile templates.elf --interval 5000 --max-cycles 42000 -o stopped.json");
     desk.program("bursts", BURSTS);
     desk.profile("bursts.elf --power --inside burst --interval 5000 -o power.json");
-    for name in ["phases", "lines", "other", "stopped", "power"] {
+    desk.profile("bursts.elf --power --cycles 20000 -o brief.json");
+    desk.profile("bursts.elf --markers -o dumps.json");
+    for name in ["phases", "lines", "other", "stopped", "power", "brief", "dumps"] {
         succeed(&mut desk.statsmod(&format!("report {name}.json --format html -o {name}.html")));
     }
     succeed(&mut desk.statsmod("report power.json --format html --rank-by energy -o by-energy.html"));

@@ -27,6 +27,19 @@ const HARMLESS: [&str; 17] = [
     "max_cycles",
 ];
 
+/// Of a list that has more characters, a message gives only an example.
+const LONGEST_LIST: usize = 200;
+
+/// A comma between brackets is part of a C++ name.
+fn names_in(list: &str) -> Vec<String> {
+    let mut depth = 0;
+    let parts = list.split(|letter: char| {
+        depth += i32::from("<(".contains(letter)) - i32::from(">)".contains(letter));
+        letter == ',' && depth <= 0
+    });
+    parts.map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect()
+}
+
 /// The keys of a [`Request`] that were given. A later version's keys are kept.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -52,29 +65,54 @@ impl StoredRequest {
         self.0.get(key)
     }
 
-    /// As it would be typed. The order of a list, and where it was split, do not matter.
-    fn typed(&self, key: &str, flag: &str) -> Option<String> {
+    /// The words that follow the flag of `key`. The order of a list, and where it was split, do not matter.
+    fn words(&self, key: &str) -> Option<BTreeSet<String>> {
         let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
-        let words = match self.get(key)? {
-            Value::Bool(_) => String::new(),
-            Value::Array(items) => {
-                let joined = items.iter().map(word).collect::<Vec<_>>().join(",");
-                let sorted: BTreeSet<&str> = joined.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
-                sorted.into_iter().collect::<Vec<_>>().join(",")
-            }
-            value => word(value),
-        };
-        Some(format!("{flag} {words}").trim_end().into())
+        Some(match self.get(key)? {
+            Value::Bool(_) => BTreeSet::new(),
+            Value::Array(items) => items.iter().flat_map(|item| names_in(&word(item))).collect(),
+            value => [word(value)].into(),
+        })
     }
 
     /// Each way in which `later` counts something else, in words.
     pub fn differences(&self, later: &Self) -> Vec<String> {
         let difference = |key: &str| {
-            let flag = &flag(key);
-            let [first, second] = [self, later].map(|it| it.typed(key, flag).unwrap_or(format!("no {flag}")));
-            (first != second).then(|| format!("the first profile has {first}, and the second {second}"))
+            let (flag, old, new) = (flag(key), self.words(key), later.words(key));
+            let typed = |own: &Option<BTreeSet<String>>, other: &Option<BTreeSet<String>>| {
+                let Some(own) = own else { return format!("no {flag}") };
+                let all = own.iter().map(String::as_str).collect::<Vec<_>>().join(",");
+                match own.iter().find(|word| other.as_ref().is_none_or(|other| !other.contains(*word))) {
+                    _ if own.len() < 2 || all.len() <= LONGEST_LIST => format!("{flag} {all}").trim_end().into(),
+                    Some(word) => format!("{flag} with `{word}` among {}", own.len()),
+                    None => format!("{flag} with only {}", own.len()),
+                }
+            };
+            let (first, second) = (typed(&old, &new), typed(&new, &old));
+            (old != new).then(|| format!("the first profile has {first}, and the second {second}"))
         };
         let keys: IndexSet<&str> = self.0.keys().chain(later.0.keys()).map(String::as_str).collect();
         keys.into_iter().filter(|key| !HARMLESS.contains(key)).filter_map(difference).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn differences(first: &[&str], second: &[&str]) -> Vec<String> {
+        let of = |names: &[&str]| StoredRequest(Map::from_iter([("functions".into(), json!(names))]));
+        of(first).differences(&of(second))
+    }
+
+    #[test]
+    fn a_list_is_split_only_between_names_and_a_long_one_is_told_by_an_example() {
+        assert!(differences(&["b, f<1, 2>(int, int)", "a"], &["a,b", "f<1, 2>(int, int)"]).is_empty());
+        assert_eq!(differences(&["f<16, 1>", "f<32, 2>"], &["f<16, 2>", "f<32, 1>"]).len(), 1);
+        let long = "x".repeat(LONGEST_LIST);
+        assert_eq!(
+            differences(&[&long, "a", "b"], &[&long, "a"]),
+            ["the first profile has --functions with `b` among 3, and the second --functions with only 2"]
+        );
     }
 }

@@ -2,10 +2,10 @@
 
 import { readChoice } from "../views/choice.js";
 import { compareView } from "../views/compare.js";
-import { caveat } from "../views/controls.js";
+import { button, caveat } from "../views/controls.js";
 import { fill, h } from "../views/dom.js";
 import { download, get } from "./api.js";
-import { action, setTitle } from "./parts.js";
+import { action, go, setTitle } from "./parts.js";
 import { patiently } from "./poll.js";
 
 /** @import {Diff} from "../views/types.js" */
@@ -25,7 +25,7 @@ export async function comparisonPage(visit, a, b) {
   const actions = h(
     "span",
     { class: "actions" },
-    h("a", { class: "button", href: `/compare/${b}/${a}` }, "Swap"),
+    button("Swap", () => go(`/compare/${b}/${a}${location.hash}`)),
     action("Download CSV", errors, () => download(`/runs/${a}/diff/${b}?format=csv`, `runs-${a}-${b}.csv`)),
   );
   const events = diff.events.map(({ event }) => event);

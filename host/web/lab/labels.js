@@ -25,7 +25,7 @@ const WORDINGS = {
   functions: { label: "Functions" },
   ranges: { label: "Address ranges" },
   events: { label: "Events" },
-  metrics: { label: "Metrics", placeholder: "all, or a, b" },
+  metrics: { label: "Metrics", placeholder: "such as cpi" },
   by: { label: "A row for each" },
   split: { label: "Split a variable", placeholder: "name, or name:line", needs: has("data") },
   calls: { label: "Call paths", needs: has("calls") },
@@ -46,7 +46,7 @@ const WORDINGS = {
   times: { label: "Count at most", placeholder: "runs of the region", needs: has("regions") },
   markers: { label: "Obey the program's markers", needs: has("regions") },
   interval: { label: "Timeline interval", placeholder: "clocks", needs: has("intervals") },
-  follow: { label: "Functions to follow", placeholder: "the hottest, or a, b*", needs: has("intervals") },
+  follow: { label: "Functions to follow", placeholder: "such as a, b*", needs: has("intervals") },
   cycles: { label: "Stop after", placeholder: "clocks" },
   max_cycles: { label: "Fail after", placeholder: "clocks" },
   context: { label: "Only in task or context", placeholder: "name or number", needs: hasContexts },
@@ -84,7 +84,7 @@ export function inLabels(offers) {
   const pairs = [...own, ...offers].flatMap(({ key, flag }) => [`"${key}"`, flag].map((it) => [it, key]));
   const keys = new Map(/** @type {[string, string][]} */ (pairs));
   return (message) =>
-    message.replace(/`[^`]*`|"\w+"|(?<![\w-])--[\w-]+/g, (word) => {
+    message.replace("--follow '*'", "--follow *").replace(/`[^`]*`|"\w+"|(?<![\w-])--[\w-]+/g, (word) => {
       const key = keys.get(word);
       return key ? `“${wordingOf(key).label}”` : word;
     });

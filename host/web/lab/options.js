@@ -67,7 +67,7 @@ class Control {
 
   /** @param {string} text */
   #number(text) {
-    const [number, isAddress] = [Number(text.replace(/[_, ]/g, "")), this.offer.kind === "address"];
+    const [number, isAddress] = [Number(text.replace(/_|[, ](?=\d{3}\b)/g, "")), this.offer.kind === "address"];
     if (Number.isSafeInteger(number) && number >= 0 && !(isAddress && number >= 2 ** 32)) return number;
     const wanted = isAddress ? "an address up to 0xffffffff" : "a whole number, such as 20000 or 0x4e20";
     throw new Error(`“${wordingOf(this.offer.key).label}” takes ${wanted}.`);

@@ -60,7 +60,7 @@ export function actions(session, run, view, place) {
     { class: "actions" },
     again("Run again", {}),
     count > 1 && skip !== undefined && again("Run the longest alone", { skip, times: 1 }),
-    !!view && followsOnlySome(view.profile) && again("Follow every function", { follow: ["*"] }),
+    !!view?.profile.timeline && followsOnlySome(view) && again("Follow every function", { follow: ["*"] }),
     result && h("a", { class: "button", href: `/runs?compare=${id}` }, "Compare…"),
     state === "done" && h("a", { class: "button", href: `/runs/${id}/trend` }, "Trend"),
     mayChange(session, run) && button("Name…", () => askForName(run, place)),

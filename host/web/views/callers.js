@@ -84,6 +84,7 @@ export function callersView(view, choice) {
       ]),
       ...part("Callers", "caller", callers, whole),
       ...part("Callees", "callee", callees, whole),
+      hint("A recursion counts once: under the caller of the outermost call, and under the callee of the innermost."),
     ];
   }
   return functionList(view, choice, { functions, count, draw, other: "source" });

@@ -49,6 +49,13 @@ export const toolbar = (...controls) => h("div", { class: "toolbar" }, ...contro
 export const button = (label, onclick, kind = "") =>
   h("button", { type: "button", class: `button ${kind}`, onclick }, label);
 
+/** It is disabled once it has worked, so it hands the focus on. @param {() => void} reset @param {() => HTMLElement} chart */
+export const resetButton = (reset, chart) =>
+  button("Reset zoom", () => {
+    chart().focus({ preventScroll: true });
+    reset();
+  });
+
 /** @param {string} label @param {boolean} checked @param {(checked: boolean) => void} changed */
 export function tick(label, checked, changed, disabled = false) {
   /** @type {HTMLInputElement} */

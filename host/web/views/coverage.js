@@ -95,6 +95,7 @@ export function coverageView({ profile: { coverage, source } }, choice) {
 
   list.setColumns([nameColumn("file", files, true), ...["lines", "functions", "branches"].map(tallyColumn)]);
   list.setRows(files);
+  list.reveal(chosen);
   draw();
   const filter = toggle("Only what was missed", choice, "missed", draw);
   return h("div", { class: "view" }, list.element, toolbar(heading, filter), lines.element);

@@ -29,7 +29,10 @@ export function energyView(view, choice) {
   const { profile, by } = view;
   const { sampled } = profile;
   if (sampled?.total.energy_j === undefined) {
-    return empty("This profile has no energy", "Profile with `--power`, or `statsmod import` a power meter's file.");
+    const advice = profile.request?.power
+      ? "There were too few readings of the power. Count for longer."
+      : "Profile with `--power`, or `statsmod import` a power meter's file.";
+    return empty("This profile has no energy", advice);
   }
   const { total, readings, dropped, peak_w = 0, fit } = sampled;
   const rows = rowsOf(view).filter((row) => row.energy_j);

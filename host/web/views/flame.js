@@ -1,6 +1,6 @@
 /** The flame graph, with callers above what they call. */
 
-import { button, empty, eventPicker, hint, search, toolbar } from "./controls.js";
+import { empty, eventPicker, hint, resetButton, search, toolbar } from "./controls.js";
 import { own, sum } from "./counts.js";
 import { fill, h, styled, uniqueId } from "./dom.js";
 import { grouped, percent } from "./format.js";
@@ -48,22 +48,25 @@ class Flame {
   #nodes;
   #events;
   #choice;
-  #label;
+  /** Each tells apart the boxes under one. @type {Map<Box | undefined, (name: string) => HTMLElement>} */
+  #labellers = new Map();
   #ways;
   /** @type {Box[]} */ #boxes = [];
   /** @type {Map<Box, HTMLElement>} */ #drawn = new Map();
   /** @type {Box} */ #top;
   /** @type {Box} */ #cursor;
   #status = h("span", { class: "status", role: "status" });
-  #reset = button("Reset zoom", () => this.#zoom(this.#boxes[0]));
+  #reset = resetButton(
+    () => this.#zoom(this.#boxes[0]),
+    () => this.graph,
+  );
   /** The whole name of the box that has the cursor, and the ways on from it. */ chosen = h("div", {
-    class: "toolbar chosen",
+    class: "toolbar chosen optional",
   });
 
   /** @param {FlameNode[]} nodes @param {View} view @param {Choice} choice */
   constructor(nodes, view, choice) {
     const { events } = view.profile;
-    this.#label = labeller(nodes.map(({ name }) => name));
     this.#ways = waysOn(view, choice, ["source", "callers"]);
     this.#nodes = nodes;
     this.#events = events;
@@ -91,6 +94,7 @@ class Flame {
   /** Builds the boxes for the chosen event, and gives the one to zoom to. */
   #weigh() {
     this.#boxes = boxesOf(this.#nodes, this.#events.indexOf(this.#choice.event));
+    this.#labellers.clear();
     const top = this.#boxes[Number(this.#choice.zoom)];
     return top?.whole ? top : this.#boxes[0];
   }
@@ -141,8 +145,7 @@ class Flame {
       },
       onpointermove: (/** @type {PointerEvent} */ event) => this.#describe(box, event.x, event.y),
     };
-    const label =
-      width > 0.025 ? [this.#label(box.name), h("small", {}, percent(box.whole, this.#boxes[0].whole))] : [];
+    const label = width > 0.025 ? [this.#label(box), h("small", {}, percent(box.whole, this.#boxes[0].whole))] : [];
     return styled(h("div", attributes, ...label), {
       left: `${100 * left}%`,
       width: `${100 * width}%`,
@@ -150,6 +153,13 @@ class Flame {
       height: `${LEVEL_HEIGHT - 1}px`,
       "--shade": String(shadeOf(box.name)),
     });
+  }
+
+  /** @param {Box} box */
+  #label({ name, parent }) {
+    const label = this.#labellers.get(parent) ?? labeller(parent?.children.map((it) => it.name) ?? [], 0);
+    this.#labellers.set(parent, label);
+    return label(name);
   }
 
   /** @param {Box} box @param {number} x @param {number} y */

@@ -52,6 +52,6 @@ export function frame(...items) {
   const main = h("main", { tabindex: -1 });
   document.body.replaceChildren(h("header", { class: "top" }, brand, ...items, themeToggle()), main);
   addEventListener("keydown", shortcut);
-  addEventListener("pointerdown", hideTip, { capture: true });
+  for (const type of ["pointerdown", "wheel"]) addEventListener(type, hideTip, { capture: true, passive: true });
   return main;
 }

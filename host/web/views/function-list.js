@@ -1,7 +1,7 @@
 /** A list of functions, beside what one view has to say of the chosen one. */
 
 import { nameColumn, shareColumn } from "./columns.js";
-import { eventPicker, search, toolbar } from "./controls.js";
+import { eventPicker, notice, search, toolbar } from "./controls.js";
 import { countOf } from "./counts.js";
 import { fill, h } from "./dom.js";
 import { Grid } from "./grid.js";
@@ -42,7 +42,10 @@ export function functionList(view, choice, { functions, preferred = [], count, d
   });
 
   function show() {
-    fill(detail, toolbar(wholeName(chosen.name), ...ways(chosen.name)), ...draw(chosen));
+    const isOther = !!choice.function && choice.function !== chosen.name;
+    const note =
+      isOther && notice("info", `This view has nothing on \`${choice.function}\`, so it shows another function.`);
+    fill(detail, note, toolbar(wholeName(chosen.name), ...ways(chosen.name)), ...draw(chosen));
   }
   function list() {
     const matches = matcher(choice.filter);

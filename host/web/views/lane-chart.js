@@ -1,7 +1,7 @@
 /** Lanes of spans against the clock, with zoom, pan and a read-out. Only the lanes in sight are drawn. */
 
 import { zoomOf } from "./choice.js";
-import { button } from "./controls.js";
+import { button, resetButton } from "./controls.js";
 import { own } from "./counts.js";
 import { fill, h, styled, svg } from "./dom.js";
 import { grouped, scaled } from "./format.js";
@@ -58,7 +58,10 @@ export class LaneChart {
   #gaps = h("div", { class: COLOURS.gap });
   #marker = h("div", { class: "marker", hidden: true });
   #status = h("span", { class: "status", role: "status" });
-  #reset = button("Reset zoom", () => this.#place(0, this.#cycles));
+  #reset = resetButton(
+    () => this.#place(0, this.#cycles),
+    () => this.element,
+  );
   #tracks = h(
     "div",
     {

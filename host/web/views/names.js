@@ -49,9 +49,10 @@ function stretchesOf(name, forks) {
 /**
  * Gives an element for any of `all`, which looks like that of no other.
  * @param {string[]} all
+ * @param {number} fits A name that is no longer than this always has room.
  * @returns {(name: string) => HTMLElement}
  */
-export function labeller(all) {
+export function labeller(all, fits = ALWAYS_FITS) {
   /** @type {{places: Map<string, number>, shared: number[]} | undefined} */
   let index;
   function indexed() {
@@ -75,7 +76,7 @@ export function labeller(all) {
     return [...forks].sort((a, b) => b - a);
   }
   return (name) => {
-    const parts = name.length > ALWAYS_FITS ? stretchesOf(name, forksOf(name)) : [h("span", {}, name)];
+    const parts = name.length > fits ? stretchesOf(name, forksOf(name)) : [h("span", {}, name)];
     // Without the label, a screen reader would pause between the stretches.
     return h("span", { class: "label", title: name, "aria-label": parts.length > 1 && name }, ...parts);
   };

@@ -1,7 +1,7 @@
 /** Charts that share one axis of slices, with a zoom and a read-out for the pointer, a finger and the keyboard. */
 
 import { zoomOf } from "./choice.js";
-import { button } from "./controls.js";
+import { resetButton } from "./controls.js";
 import { own } from "./counts.js";
 import { fill, h, styled, svg } from "./dom.js";
 import { hasLeft, hideTip, showTip } from "./tooltip.js";
@@ -59,7 +59,10 @@ export class Plot {
   /** @type {Chart[]} */ #charts = [];
   #stack = h("div");
   #marker = h("div", { class: "marker", hidden: true });
-  reset = button("Reset zoom", () => this.#zoom(0, Infinity));
+  reset = resetButton(
+    () => this.#zoom(0, Infinity),
+    () => this.element,
+  );
 
   /** @param {Subject} subject @param {Choice} choice */
   constructor(subject, choice) {

@@ -27,7 +27,7 @@ import { hideTip } from "./tooltip.js";
 export const TABS = [
   { id: "table", label: "Table", draw: tableView },
   { id: "bars", label: "Bars", draw: barsView },
-  { id: "stalls", label: "Stalls", draw: stallsView },
+  { id: "stalls", label: "Stalls", draw: stallsView, suits: (view) => view.by !== "data" },
   { id: "energy", label: "Energy", draw: energyView },
   { id: "timeline", label: "Timeline", draw: timelineView },
   { id: "harts", label: "Harts", draw: hartsView, suits: (view) => view.harts.length > 0 },
@@ -58,7 +58,13 @@ export function results(view, offered, signal) {
   const buttons = tabs.map(({ id, label }) =>
     h(
       "button",
-      { type: "button", role: "tab", id: `tab-${id}`, "aria-controls": "panel", onclick: () => choice.open(id) },
+      {
+        type: "button",
+        role: "tab",
+        id: `tab-${id}`,
+        "aria-controls": "panel",
+        onclick: () => id === tabs[current()].id || choice.open(id),
+      },
       label,
     ),
   );
@@ -77,10 +83,7 @@ export function results(view, offered, signal) {
     fill(panel, draw({ ...view, ...own, ranks_by_energy: view.ranks_by_energy }, choice));
   }
   function draw() {
-    choice = readChoice(view.profile.events, view.lead, () => {
-      draw();
-      buttons[current()].focus();
-    });
+    choice = readChoice(view.profile.events, view.lead, redraw);
     for (const [at, button] of buttons.entries()) {
       button.setAttribute("aria-selected", String(at === current()));
       button.tabIndex = at === current() ? 0 : -1;
@@ -94,6 +97,10 @@ export function results(view, offered, signal) {
     fill(harts, picker("Hart", numbers, choice.hart ?? "all", pick));
     drawPanel();
   }
+  function redraw() {
+    draw();
+    buttons[current()].focus();
+  }
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     const to = own({ ArrowRight: current() + 1, ArrowLeft: current() - 1, Home: 0, End: -1 }, event.key);
@@ -102,7 +109,7 @@ export function results(view, offered, signal) {
     choice.open(tabs[(to + tabs.length) % tabs.length].id, {}, true);
   }
 
-  addEventListener("hashchange", draw, { signal });
+  addEventListener("hashchange", redraw, { signal });
   draw();
   const doubts = doubtsOf(view);
   const list = h("div", { class: "tabs", role: "tablist", "aria-label": "Views", onkeydown }, ...buttons);

@@ -33,6 +33,18 @@ export class Series {
     return (from, to) => running[to] - running[from];
   }
 
+  /** What the followed functions leave of `event`. @param {string} event @returns {Sum} */
+  rest(event) {
+    const [whole, parts] = [this.sum(event), this.followed(event).map((name) => this.sum(event, name))];
+    return (from, to) => parts.reduce((rest, part) => rest - part(from, to), whole(from, to));
+  }
+
+  /** One figure for some slices. Dumps may hold the same clocks, so for them it is the largest. @param {Sum} sum @param {number} from @param {number} to */
+  amount(sum, from, to) {
+    if (this.timed) return sum(from, to);
+    return this.slices.slice(from, to).reduce((most, _, at) => Math.max(most, sum(from + at, from + at + 1)), 0);
+  }
+
   /** Where slice `at` begins: at its clock, or for a dump at its number. @param {number} at */
   place(at) {
     return this.timed ? (this.slices[at]?.start ?? this.slices[at - 1].end) : at;

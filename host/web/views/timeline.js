@@ -2,8 +2,8 @@
 
 import { nameColumn, numberColumn, shareColumn } from "./columns.js";
 import { colourOf, empty, eventPicker, hint, notice, search, swatch, toolbar } from "./controls.js";
-import { sum } from "./counts.js";
-import { h } from "./dom.js";
+import { countOf, sum } from "./counts.js";
+import { fill, h } from "./dom.js";
 import { grouped, percent, plural } from "./format.js";
 import { Grid } from "./grid.js";
 import { labeller } from "./names.js";
@@ -14,7 +14,7 @@ import { powerChart } from "./power.js";
 import { Series } from "./series.js";
 
 /** @import {Chart, Step} from "./plot.js" */
-/** @import {Choice, Profile, View} from "./types.js" */
+/** @import {Choice, Profile, Slice, View} from "./types.js" */
 /** @typedef {{name: string, count: number}} Part */
 
 /** The palette has no more. */
@@ -27,8 +27,18 @@ const slicesOf = ({ timeline, dumps = [] }) => (timeline?.intervals.length ? tim
 
 /** The followed functions that had `event` in these slices, the busiest first. @param {Series} series @param {string} event @param {number} from @param {number} to */
 function busiest(series, event, from, to) {
-  const parts = series.followed(event).map((name) => ({ name, count: series.sum(event, name)(from, to) }));
+  const parts = series
+    .followed(event)
+    .map((name) => ({ name, count: series.amount(series.sum(event, name), from, to) }));
   return parts.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count);
+}
+
+/** The first of `names` each get a colour, which is the one in `known` if it is there. @param {string[]} names @param {Map<string, string>} known */
+function coloured(names, known) {
+  const first = [...new Set(names)].slice(0, MOST_COLOURS);
+  const taken = first.map((name) => known.get(name));
+  const free = Array.from({ length: MOST_COLOURS }, (_, at) => colourOf(at)).filter((it) => !taken.includes(it));
+  return new Map(first.map((name, at) => [name, taken[at] ?? free.shift() ?? REST]));
 }
 
 class Timeline {
@@ -38,6 +48,7 @@ class Timeline {
   #harts;
   #label;
   /** Of the busiest functions in sight. @type {Map<string, string>} */ #colours = new Map();
+  note = h("div", { class: "optional" });
 
   /** @param {View} view @param {Choice} choice */
   constructor(view, choice) {
@@ -77,51 +88,42 @@ class Timeline {
     return this.#series.events.includes(this.#choice.event) ? this.#choice.event : this.#series.events[0];
   }
 
-  /** What the followed functions leave of the event. @param {Series} series @param {Part[]} parts @param {number} from @param {number} to @returns {Part[]} */
-  #unfollowed(series, parts, from, to) {
-    const count = series.sum(this.#event)(from, to) - sum(parts.map(({ count }) => count));
+  /** What the followed functions leave of the event. @param {Series} series @param {number} from @param {number} to @returns {Part[]} */
+  #unfollowed(series, from, to) {
+    const count = series.amount(series.rest(this.#event), from, to);
     return count > 0 && !this.#view.profile.overlapping ? [{ name: UNFOLLOWED, count }] : [];
   }
 
-  /** Lists what ran in these slices, and gives the busiest a colour, which is the one that it had if it had one. @param {number} from @param {number} to */
+  /** Lists what ran in these slices, and colours the busiest. @param {number} from @param {number} to */
   #list(from, to) {
     const [series, event, matches] = [this.#series, this.#event, matcher(this.#choice.filter)];
     const all = busiest(series, event, from, to);
-    const names = all.map(({ name }) => name).filter(matches);
-    names.splice(MOST_COLOURS);
-    const kept = new Map([...this.#colours].filter(([name]) => names.includes(name)));
-    const free = Array.from({ length: MOST_COLOURS }, (_, at) => colourOf(at)).filter(
-      (colour) => ![...kept.values()].includes(colour),
-    );
-    this.#colours = new Map(names.map((name) => [name, kept.get(name) ?? free.shift() ?? REST]));
-
-    const rows = [...all, ...this.#unfollowed(series, all, from, to)].filter(({ name }) => matches(name));
+    this.#colours = coloured(all.map(({ name }) => name).filter(matches), this.#colours);
+    const rows = [...all, ...this.#unfollowed(series, from, to)].filter(({ name }) => matches(name));
     const cell = (/** @type {Part} */ { name }) =>
       h("span", { class: "keyed" }, swatch(this.#colours.get(name) ?? REST), this.#label(name));
     const count = (/** @type {Part} */ { count }) => count;
-    // Dumps may hold the same clocks, so their sum is no count.
-    const mean = (/** @type {Part} */ { count }) => count / (to - from);
-    this.legend.setColumns(
-      [
-        { ...nameColumn(this.#view.by === "data" ? "data" : "function", rows), width: "minmax(150px, 1fr)", cell },
-        shareColumn(count, series.sum(event)(from, to)),
-        series.timed ? numberColumn(event, rows, count) : numberColumn(`mean ${event}`, rows, mean),
-      ],
-      1,
-    );
+    const figures = series.timed
+      ? [shareColumn(count, series.sum(event)(from, to)), numberColumn(event, rows, count)]
+      : [numberColumn("most in a dump", rows, count)];
+    const name = nameColumn(this.#view.by === "context" ? "context" : "function", rows);
+    this.legend.setColumns([{ ...name, width: "minmax(150px, 1fr)", cell }, ...figures], 1);
+    const known = series.events.filter((it) => series.followed(it).length);
+    const lack = `The counters had room to follow functions only for ${known.join(", ")}. Give fewer \`--events\` for this one.`;
+    fill(this.note, known.length > 0 && !known.includes(event) && hint(lack));
     this.legend.setRows(rows);
   }
 
   /** @param {Series} series @param {string} event @param {number} at @param {boolean} withParts */
-  #read(series, event, at, withParts) {
+  #read(series, event, at, withParts, colours = this.#colours) {
     const [{ start, end }, whole] = [series.slices[at], series.sum(event)(at, at + 1)];
     const all = withParts ? busiest(series, event, at, at + 1) : [];
     const [parts, others] = [all.slice(0, MOST_COLOURS), all.slice(MOST_COLOURS)];
     if (others.length) parts.push({ name: `${others.length} more`, count: sum(others.map(({ count }) => count)) });
-    if (withParts && series.followed(event).length) parts.push(...this.#unfollowed(series, all, at, at + 1));
+    if (withParts && series.followed(event).length) parts.push(...this.#unfollowed(series, at, at + 1));
     const readings = parts.map(({ name, count }) => ({
       label: this.#label(name),
-      colour: this.#colours.get(name) ?? REST,
+      colour: colours.get(name) ?? REST,
       value: grouped(count),
       share: percent(count, whole),
     }));
@@ -145,14 +147,17 @@ class Timeline {
     };
     /** @param {Series} series @param {string} name @param {string} kind @returns {Chart} */
     const stacked = (series, name, kind) => {
+      // A hart may have functions that the others did not follow.
+      const own = busiest(series, lead, from, to).map(({ name }) => name);
+      const colours = coloured([...this.#colours.keys(), ...own.filter(matcher(this.#choice.filter))], this.#colours);
       let tops = steps.map(() => 0);
-      const layers = [...(overlapping ? [] : this.#colours)].map(([name, colour]) => {
+      const layers = [...(overlapping ? [] : colours)].map(([name, colour]) => {
         tops = rates(series, lead, name).map((rate, at) => tops[at] + rate);
         return { colour, tops };
       });
       layers.push({ colour: layers.length ? REST : "series-plain", tops: rates(series, lead) });
       const element = figure({ name, kind, scale: scaleOf(lead) }, steps, layers);
-      return { element, read: (at) => this.#read(series, lead, at, true) };
+      return { element, read: (at) => this.#read(series, lead, at, true, colours) };
     };
     /** @param {string} event @param {string} [name] @returns {Chart} */
     const spark = (event, name, colour = "series-plain") => ({
@@ -173,11 +178,11 @@ class Timeline {
   }
 }
 
-/** Whether its timeline follows fewer functions than ran. @param {Profile} profile */
-export function followsOnlySome({ timeline, rows }) {
-  const followed = timeline?.intervals[0]?.rows ?? {};
-  const [lead] = Object.keys(Object.values(followed)[0] ?? {});
-  return !!lead && rows.some(({ name, counts, frames }) => !frames && counts[lead] && !Object.hasOwn(followed, name));
+/** Whether some of its timeline is in functions that could have been followed, and were not. @param {View} view */
+export function followsOnlySome({ profile, lead, by }) {
+  const leaves = (/** @type {Slice} */ { total, rows = {} }) =>
+    countOf(total, lead) > sum(Object.values(rows).map((counts) => countOf(counts, lead)));
+  return by !== "context" && !profile.request?.follow?.includes("*") && slicesOf(profile).some(leaves);
 }
 
 /** @param {View} view @param {Choice} choice */
@@ -188,13 +193,14 @@ export function timelineView(view, choice) {
     const advice = "Profile with `--interval CLOCKS`, or with `--markers` if the program calls `statsmod_dump()`.";
     return empty("This profile has no timeline", advice);
   }
-  const { events, legend, plot } = new Timeline(view, choice);
+  const { events, legend, note, plot } = new Timeline(view, choice);
   const extent =
     slices === timeline?.intervals
       ? `${plural(slices.length, "interval")} of ${grouped(timeline.interval)} cycles`
       : plural(slices.length, "dump");
   const follows = Object.keys(slices[0].rows ?? {}).length > 0;
-  const more = followsOnlySome(view.profile) ? " `--follow '*'` names every function." : "";
+  const cure = timeline ? " `--follow '*'` names every function." : " `--follow` chooses other functions.";
+  const more = followsOnlySome(view) ? cure : "";
   const draw = () => plot.draw();
   return h(
     "div",
@@ -203,6 +209,7 @@ export function timelineView(view, choice) {
     !!timeline?.merged &&
       notice("info", `${plural(timeline.merged, "cut")} came too fast for the link, so some intervals are wider.`),
     !!dumps_missed && notice("warning", `Missing, as they came too fast: ${plural(dumps_missed, "dump")}.`),
+    note,
     h("div", { class: "split" }, h("div", { class: "sheet" }, plot.element), follows && legend.element),
     hint(`${extent}. ${PLOT_HINT}${more}`),
   );

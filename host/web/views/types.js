@@ -88,6 +88,7 @@
  * @property {Counts} total
  * @property {Counts} other
  * @property {Row[]} rows
+ * @property {{follow?: string[], power?: boolean}} [request]
  * @property {Metric[]} [metrics]
  * @property {boolean} [overlapping]
  * @property {number} [hart]
