@@ -62,6 +62,7 @@ fn the_example_has_every_view_and_every_export() {
     let run = lab.post("examples/linpack", json!({})).ok();
     let profile = lab.profile(1);
     assert!(profile.exact && profile.calls.is_some() && profile.timeline.is_some());
+    assert_eq!(lab.ended(1)["warnings"], json!([]));
     desk.write(
         "linpack.elf",
         std::fs::read(desk.path("data/uploads").join(run["request"]["program"].as_str().unwrap())).unwrap(),

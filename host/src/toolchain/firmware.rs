@@ -60,11 +60,8 @@ async fn build_for(board: &Description, sources: &[(&str, &str)], more_flags: &[
         Some(Isa::Sparc) => SPARC,
     };
     let header = publish::c_header_for(board);
-    let included = [
-        ("statsmod.h", header.as_str()),
-        ("console.h", include_str!("../../../firmware/console.h")),
-        ("link.ld", include_str!("../../../firmware/link.ld")),
-    ];
+    let included =
+        [("statsmod.h", header.as_str()), Linpack::CONSOLE, ("link.ld", include_str!("../../../firmware/link.ld"))];
     let compiled = [toolchain.runtime, sources].concat();
     let folder = scratch(&[&included[..], &compiled].concat())?;
     let here = format!("-fdebug-prefix-map={}=.", folder.path().display());
@@ -97,6 +94,8 @@ pub struct Linpack {
 impl Linpack {
     /// The name and the text of its source file.
     pub const SOURCE: (&str, &str) = ("linpack.c", include_str!("../../../firmware/linpack/linpack.c"));
+    /// The header through which it prints, as any program for our boards may.
+    pub(crate) const CONSOLE: (&str, &str) = ("console.h", include_str!("../../../firmware/console.h"));
 
     /// Compiles it for the CPU of `design`, and gives the ELF file.
     pub async fn build(self, design: &Design) -> Result<Vec<u8>, ToolError> {

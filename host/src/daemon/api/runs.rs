@@ -153,7 +153,10 @@ pub(super) async fn linpack(
         let request = Submission {
             board,
             program: keep("linpack.elf", &elf)?,
-            sources: vec![keep(Linpack::SOURCE.0, Linpack::SOURCE.1.as_bytes())?],
+            sources: [Linpack::SOURCE, Linpack::CONSOLE]
+                .into_iter()
+                .map(|(name, text)| keep(name, text.as_bytes()))
+                .collect::<Answer<_>>()?,
             options: everything.trimmed_to(&description, &Program::parse("linpack.elf", &elf)?),
             ..Submission::default()
         };
