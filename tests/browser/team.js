@@ -182,6 +182,27 @@ await run(isOurs, {
     assert.equal(await offered(page, "Follow every function"), 0);
   },
 
+  async "a run is made and read with the keyboard alone"(page) {
+    /** Presses Tab until `locator` has the focus, and then `key`. */
+    async function reach(locator, key) {
+      for (let presses = 0; !(await locator.evaluate((it) => it === document.activeElement)); presses++) {
+        assert(presses < 100, `Tab does not reach ${locator}`);
+        await page.keyboard.press("Tab");
+      }
+      await page.keyboard.press(key);
+    }
+    await page.goto(origin);
+    const program = page.getByLabel("Program", { exact: true });
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), reach(program, "Space")]);
+    await chooser.setFiles(join(folder, "templates.elf"));
+    await reach(page.getByLabel("Call paths"), "Space");
+    await planned(page, "Needs");
+    await reach(page.getByRole("button", { name: "Run", exact: true }), "Enter");
+    await reach(page.getByRole("grid", { name: "Counts" }), "ArrowDown");
+    await page.keyboard.press("Enter");
+    assert.match((await rowsOf(page, "Callers"))[0].get("caller"), /stage<16/);
+  },
+
   async "Cancel shows at once, and the timeline so far is kept"(page) {
     await startWith(page, "endless.elf");
     await page.getByLabel("Fail after").fill("1e11");
