@@ -110,6 +110,8 @@ impl Desk {
         assert_eq!(output.status.code(), Some(1), "{arguments}: {complaints}");
         let last = complaints.lines().last().unwrap_or_default();
         assert!(last.starts_with("error: "), "{arguments}: {complaints}");
+        // A test that fails shows what it has printed.
+        println!("{arguments}: {last}");
         last.into()
     }
 

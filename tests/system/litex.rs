@@ -7,10 +7,12 @@ use crate::rig::{Background, Desk, block_on, fixture, row, succeed, text};
 use statsmod::device::Device;
 use statsmod::link::litex;
 use statsmod::profile::Profile;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpListener;
 
-/// Reads a register of LiteX's own, over and over, as `litex_term` and LiteScope do.
+/// Reads a register of LiteX's own, over and over, as `litex_term` and LiteScope do. The server may keep it waiting.
 const NEIGHBOUR: &str = "import sys; from litex import RemoteClient
-bus = RemoteClient('127.0.0.1', int(sys.argv[1]), csr_csv='vexriscv/csr.csv'); bus.open()
+bus = RemoteClient('127.0.0.1', int(sys.argv[1]), csr_csv='vexriscv/csr.csv'); bus.open(); bus.socket.settimeout(None)
 while bus.regs.ctrl_scratch.read() == 0x12345678: open('reading', 'w').close()";
 
 fn assert_equals_the_monitor(system: &System, profile: &Profile) {
@@ -142,6 +144,24 @@ fn picorv32_on_an_axi_bus_that_the_bridge_shares_is_not_polled_while_it_counts()
     assert!(
         desk.error(&format!("profile ram.elf --device {}", system.device)).contains("this CPU starts at 0x00000000")
     );
+}
+
+#[tokio::test]
+async fn a_bus_that_never_answers_is_asked_for_one_word_and_both_causes_are_named() {
+    let server = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let place = server.local_addr().unwrap().to_string();
+    let mute = async {
+        let (mut host, mut request) = (server.accept().await.unwrap().0, [0; 20]);
+        host.write_all(b"CommUART").await.unwrap();
+        host.read_exact(&mut request).await.unwrap();
+        tokio::time::pause();
+        (host, request)
+    };
+    let (opened, (_host, request)) = tokio::join!(litex(&place), mute);
+    // Etherbone's record has the number of reads in its fourth byte, and their addresses after a word for the reply's.
+    assert_eq!((request[11], &request[16..]), (1, &[0xf0, 0x01, 0, 0][..]));
+    let said = opened.err().unwrap().to_string();
+    assert!(said.contains("check its cable") && said.contains("has no statsmod at 0xf0010000"), "{said}");
 }
 
 #[test]

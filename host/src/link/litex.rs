@@ -9,6 +9,7 @@ use statsmod_spec::registers::window;
 use std::io;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::time::timeout;
 
 /// Where `add_statsmod` puts the window, unless it is told otherwise. That is just past LiteX's registers.
 const USUAL_ADDRESS: u32 = 0xf001_0000;
@@ -56,8 +57,8 @@ impl Bridge {
         Ok(words)
     }
 
-    /// Also gives what the window's first three registers hold.
-    async fn open(place: &str, address: u32) -> io::Result<(Self, Vec<u32>)> {
+    /// This much needs only the server.
+    async fn open(place: &str, address: u32) -> io::Result<Self> {
         let (mut stream, mut greeting) = (connect(place).await?, Vec::with_capacity(256));
         stream.read_buf(&mut greeting).await?;
         if !greeting.starts_with(b"Comm") {
@@ -65,9 +66,18 @@ impl Bridge {
         }
         // PCIe counts from the first of LiteX's registers.
         let base = if greeting.starts_with(b"CommPCIe") { address & 0xff_ffff } else { address };
-        let mut bridge = Self { stream, base, next: 0 };
-        let header = bridge.read(&[window::IDENTITY, window::SHARED, window::COUNT]).await?;
-        Ok((Self { next: header[2], ..bridge }, header))
+        Ok(Self { stream, base, next: 0 })
+    }
+
+    /// Whether the window is reached over the CPU's bus, or `None` if it is not there.
+    async fn find_window(&mut self) -> io::Result<Option<bool>> {
+        // Each word that is not there holds the SoC's bus until that times out, so one alone is tried.
+        if self.read(&[window::IDENTITY]).await? != [window::MAGIC] {
+            return Ok(None);
+        }
+        let header = self.read(&[window::SHARED, window::COUNT]).await?;
+        self.next = header[1];
+        Ok(Some(header[0] != 0))
     }
 }
 
@@ -90,17 +100,19 @@ impl Server for Bridge {
 pub async fn litex(text: &str) -> Result<Box<dyn Link>, LinkError> {
     let (name, (place, address)) = (format!("litex:{text}"), split(text).unwrap_or((text, USUAL_ADDRESS)));
     let unfit = |why: String| LinkError::Server(name.clone(), why);
-    let (bridge, header) = match tokio::time::timeout(LONGEST_GREETING, Bridge::open(place, address)).await {
-        Ok(opened) => opened.map_err(|error| unfit(format!("{error}; check that litex_server runs there")))?,
-        Err(_) => return Err(unfit("litex_server does not answer; check its cable, and start it again".into())),
-    };
-    if header[0] != window::MAGIC {
-        return Err(unfit(format!(
-            "its SoC has no statsmod at {address:#010x}; build it with add_statsmod, or write the `origin` that was given \
-            to that as litex:HOST:PORT@ADDRESS"
-        )));
-    }
+    let broken = |error: io::Error| unfit(format!("{error}; check that litex_server runs there"));
+    let absent = format!(
+        "its SoC has no statsmod at {address:#010x}; build it with add_statsmod, or write the `origin` that was given \
+        to that as litex:HOST:PORT@ADDRESS"
+    );
+    let opened = timeout(LONGEST_GREETING, Bridge::open(place, address)).await;
+    let mut bridge =
+        opened.map_err(|_| unfit("litex_server does not answer; start it again".into()))?.map_err(broken)?;
+    // A bus with a slow clock, or with no timeout, is as silent about a missing window as a loose cable is.
+    let silent = |_| unfit(format!("litex_server gets no answer, so check its cable and start it again. Or {absent}"));
+    let found = timeout(LONGEST_GREETING, bridge.find_window()).await.map_err(silent)?.map_err(broken)?;
+    let shares_bus = found.ok_or_else(|| unfit(absent))?;
     let mut link = Polled::new(name, bridge);
-    (link.window, link.shares_bus) = (REPLIES_IN_RING, header[1] != 0);
+    (link.window, link.shares_bus) = (REPLIES_IN_RING, shares_bus);
     Ok(Box::new(link))
 }
