@@ -48,6 +48,9 @@ fn functions_are_picked_by_pattern_alias_and_either_form_of_their_name() {
     assert_eq!(picked("p?ng, strong_alias"), ["real_name", "pong", "ping"]);
     assert_eq!(picked("dsp::gain"), ["dsp::gain(int)", "dsp::gain(unsigned int)"]);
     assert_eq!(picked("helper").len(), 2);
+    let mut both = picked("dsp::Fir<short, 8>::run, ping");
+    both.sort();
+    assert_eq!(both, ["dsp::Fir<short, 8>::run(short const*, unsigned int) const", "ping"]);
     assert_eq!(
         picked("_ZNK3dsp3FirIsLi8EE3runEPKsj"),
         picked("dsp::Fir<short, 8>::run(short const*, unsigned int) const")

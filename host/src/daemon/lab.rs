@@ -6,7 +6,7 @@ use super::wire::{Role, Run, RunId, RunState, Submission, Upload, WaveformFiles}
 use super::worker::Worker;
 use super::{Config, Limits, Store, Token, command, job};
 use crate::link::Endpoint;
-use crate::program::{Placement, Program, Symbols};
+use crate::program::{Placement, Program, Symbols, names_in};
 use crate::request::Request;
 use crate::schedule::Forecast;
 use crate::toolchain::{Pick, ToolError, design_for, read_design};
@@ -49,7 +49,7 @@ fn check_patterns(request: &Request, program: &Program) -> Result<(), Rejection>
     let Request { functions, follow, ranges, events, metrics, .. } = request;
     // A name that is given again counts as a pattern.
     let mut plain: HashSet<&String> = program.functions().iter().map(|function| &function.name).collect();
-    let patterns = functions.iter().chain(follow).filter(|name| !plain.remove(name)).flat_map(|it| it.split(','));
+    let patterns = functions.iter().chain(follow).filter(|name| !plain.remove(name)).flat_map(|it| names_in(it));
     if patterns.count() + ranges.len() + events.len() + metrics.len() > MOST_PATTERNS {
         return Err(Rejection::unfit(format!("a run has at most {MOST_PATTERNS} patterns, ranges and events")));
     }

@@ -1,5 +1,6 @@
 //! What was asked of a run, so that two profiles of different things are not taken for a change in the program.
 
+use crate::program::names_in;
 use crate::request::{Request, flag};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -29,16 +30,6 @@ const HARMLESS: [&str; 17] = [
 
 /// Of a list that has more characters, a message gives only an example.
 const LONGEST_LIST: usize = 200;
-
-/// A comma between brackets is part of a C++ name.
-fn names_in(list: &str) -> Vec<String> {
-    let mut depth = 0;
-    let parts = list.split(|letter: char| {
-        depth += i32::from("<(".contains(letter)) - i32::from(">)".contains(letter));
-        letter == ',' && depth <= 0
-    });
-    parts.map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect()
-}
 
 /// The keys of a [`Request`] that were given. A later version's keys are kept.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,7 +61,10 @@ impl StoredRequest {
         let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
         Some(match self.get(key)? {
             Value::Bool(_) => BTreeSet::new(),
-            Value::Array(items) => items.iter().flat_map(|item| names_in(&word(item))).collect(),
+            Value::Array(items) => {
+                let lists: Vec<String> = items.iter().map(word).collect();
+                lists.iter().flat_map(|list| names_in(list)).map(String::from).collect()
+            }
             value => [word(value)].into(),
         })
     }

@@ -124,16 +124,21 @@ fn start_symbol(symbols: &Symbols) -> Option<Address> {
     symbols.list.iter().find(|symbol| symbol.name == "_start").map(|symbol| symbol.address)
 }
 
+/// The warning of an image that is started at `_start`, which is not its first byte.
+pub(super) fn doubt_about_entry(program: &Program) -> Option<String> {
+    let (name, first) = (&program.name, program.segments.first()?.address);
+    Some(format!(
+        "{name} does not say where it starts, so `_start` is taken; give --entry {first} if it starts at its first byte"
+    ))
+}
+
 fn entry(program: &mut Program, symbols: Option<&Symbols>, placement: &Placement) -> Address {
     let first = program.segments[0].address;
     let fixed = placement.board.as_ref().and_then(|board| board.soc?.fixed_entry).map(|entry| Address(entry.into()));
     match (fixed, symbols.and_then(start_symbol)) {
         (Some(fixed), _) if program.code_from(fixed).is_some() => fixed,
         (_, Some(start)) if start != first => {
-            program.warnings.push(format!(
-                "{} does not say where it starts, so `_start` is taken; give --entry {first} if it starts at its first byte",
-                program.name
-            ));
+            program.warnings.extend(doubt_about_entry(program));
             start
         }
         _ => first,

@@ -12,6 +12,7 @@ mod hosted;
 mod image;
 mod layout;
 mod listing;
+mod lists;
 mod overlays;
 mod pairing;
 mod records;
@@ -29,6 +30,7 @@ pub use image::Placement;
 pub use layout::Segment;
 pub(crate) use listing::InputSection;
 pub use listing::{LinkMap, Symbols};
+pub(crate) use lists::names_in;
 pub use select::parse_address;
 pub(crate) use system::Extension;
 
@@ -194,7 +196,8 @@ impl Program {
 
     /// Has it start at `place`, which is a symbol or an address.
     pub fn starting_at(mut self, place: &str) -> Result<Self, ProgramError> {
-        self.warnings.retain(|warning| !warning.contains("give --entry"));
+        let settled = image::doubt_about_entry(&self);
+        self.warnings.retain(|warning| Some(warning) != settled.as_ref());
         let entry = self.locate(place)?;
         self.with_entry(entry)
     }

@@ -2,7 +2,7 @@
 
 use super::clones::{Families, is_clone, is_cold_part, written};
 use super::functions::{Symbol, demangle, tell_apart};
-use super::{Function, Program, ProgramError, overlays};
+use super::{Function, Program, ProgramError, names_in, overlays};
 use statsmod_spec::{Address, suggest};
 use std::collections::{BTreeSet, HashMap};
 use wildmatch::WildMatch;
@@ -90,11 +90,11 @@ impl Program {
         let (names, mut starts) = (self.names(), BTreeSet::new());
         for pattern in patterns {
             self.require_functions()?;
-            // A C++ name has commas of its own, so the whole is tried first.
+            // Any name may have commas of its own, so the whole is tried first.
             match self.matching(&names, pattern) {
                 Ok(found) => starts.extend(found),
                 Err(_) => {
-                    for part in pattern.split(',').map(str::trim).filter(|part| !part.is_empty()) {
+                    for part in names_in(pattern) {
                         starts.extend(self.matching(&names, part)?);
                     }
                 }

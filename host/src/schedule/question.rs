@@ -1,7 +1,7 @@
 //! A request whose names have been looked up in a program.
 
 use crate::pass::{Bounds, Region, Sampling, Triggers};
-use crate::program::{Function, Program};
+use crate::program::{Function, Program, names_in};
 use crate::request::{By, DEFAULT_MAX_CYCLES, MOST_CYCLES, Refusal, Request};
 use statsmod_spec::{Address, Cycles, Description};
 use std::num::NonZeroU32;
@@ -45,7 +45,7 @@ fn narrowed(request: &Request, own: &Program, all: &Program) -> (Request, bool) 
         let is_known = |it: &Program, pattern: &str| it.select(&[pattern.into()], &[]).is_ok();
         let split = |whole: &String| match all.with_others().any(|it| is_known(it, whole)) {
             true => vec![whole.clone()],
-            false => whole.split(',').map(|part| part.trim().to_owned()).collect(),
+            false => names_in(whole).into_iter().map(String::from).collect(),
         };
         patterns.iter().flat_map(split).filter(|pattern| !is_elsewhere(&|it| is_known(it, pattern))).collect()
     };
