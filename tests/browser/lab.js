@@ -109,6 +109,9 @@ await run((url) => new URL(url).origin === origin, {
     await page.locator(".launch .bad").waitFor();
     await page.getByLabel("Address ranges").fill("");
     await page.getByText("When to count").click();
+    await page.getByLabel("Until", { exact: true }).fill("absent");
+    await planned(page, "“Functions” lists its functions");
+    await page.getByLabel("Until", { exact: true }).fill("");
     await page.getByLabel("Every run from From to Until").check();
     await planned(page, "“Every run from From to Until” has no meaning without a region; give “Inside each call of”");
     await page.getByLabel("Every run from From to Until").uncheck();

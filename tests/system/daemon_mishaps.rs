@@ -82,9 +82,16 @@ fn a_full_disk_is_named_loses_no_result_and_needs_no_restart() {
     lab.wait_for(|lab| step(lab).contains("disk is full"));
     assert_eq!(lab.profile(1), before);
 
-    std::fs::remove_file(filler).unwrap();
+    std::fs::remove_file(&filler).unwrap();
     assert!(lab.profile(in_hand).total["cycles"] > 0 && lab.profile(queued) == before);
-    assert_eq!(lab.profile(lab.submit(request)), before);
+    assert_eq!(lab.profile(lab.submit(request.clone())), before);
+
+    // Its message says to delete old runs, so that must work on a full disk.
+    let large = lab.submit(json!({"program": request["program"], "options": {"interval": 100, "annotate": true}}));
+    lab.profile(large);
+    assert!(std::fs::write(&filler, vec![1; 4 << 20]).is_err());
+    assert_eq!(lab.try_call("DELETE", &format!("runs/{large}"), Vec::new()).unwrap().status, 204);
+    assert_eq!((lab.get(&format!("runs/{large}")).status, lab.profile(1)), (404, before));
 }
 
 #[test]

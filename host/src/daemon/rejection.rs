@@ -10,7 +10,7 @@ use crate::run::RunError;
 use crate::toolchain::ToolError;
 use crate::wave::WaveError;
 use axum::Json;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use regex::Regex;
 use std::sync::LazyLock;
@@ -62,11 +62,13 @@ static PLAINER: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
 pub(super) struct Rejection {
     status: StatusCode,
     message: String,
+    /// It names an upload that the daemon does not have, so the client may send that again.
+    lacks_upload: bool,
 }
 
 impl Rejection {
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
-        Self { status, message: message.to_string() }
+        Self { status, message: message.to_string(), lacks_upload: false }
     }
 
     /// The request is well formed, and cannot be done.
@@ -101,7 +103,7 @@ impl From<StoreError> for Rejection {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::NoRun(_) => Self::new(StatusCode::NOT_FOUND, error),
-            StoreError::NoUpload(_) => Self::unfit(error),
+            StoreError::NoUpload(_) => Self { lacks_upload: true, ..Self::unfit(error) },
             StoreError::NoProfile(_) | StoreError::NotEnded(_) => Self::conflict(error),
             StoreError::QueueFull(..) => Self::new(StatusCode::TOO_MANY_REQUESTS, error),
             StoreError::Full(_) => Self::new(StatusCode::INSUFFICIENT_STORAGE, error),
@@ -128,7 +130,7 @@ impl IntoResponse for Rejection {
         let advice = match self.status {
             StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
             StatusCode::TOO_MANY_REQUESTS => Some((header::RETRY_AFTER, "10")),
-            _ => None,
+            _ => self.lacks_upload.then_some((HeaderName::from_static("statsmod-missing"), "upload")),
         };
         response.headers_mut().extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
         response

@@ -9,10 +9,11 @@ import { recall } from "../views/storage.js";
 export const REFUSED = "statsmod-refused";
 
 export class ApiError extends Error {
-  /** @param {number} status 0 if there was no answer. @param {string} message For people. */
-  constructor(status, message) {
+  /** @param {number} status 0 if there was no answer. @param {string} message For people. @param {Headers} [headers] */
+  constructor(status, message, headers) {
     super(message);
     this.status = status;
+    this.lacksUpload = headers?.get("Statsmod-Missing") === "upload";
   }
 
   /** The daemon is away, and may come back. A proxy before it answers 502 to 504 then. */
@@ -37,7 +38,11 @@ async function send(path, { method, body, type, signal, token }, read) {
     if (response.ok) return await read(response);
     if (response.status === 401 && token === undefined) dispatchEvent(new Event(REFUSED));
     const { error } = await response.json().catch(() => ({}));
-    throw new ApiError(response.status, error ?? `The daemon answered with status ${response.status}.`);
+    throw new ApiError(
+      response.status,
+      error ?? `The daemon answered with status ${response.status}.`,
+      response.headers,
+    );
   } catch (error) {
     // This is how fetch says that the connection failed.
     throw error instanceof TypeError ? new ApiError(0, "The daemon does not answer.") : error;

@@ -1,6 +1,6 @@
 /** The lab's boards: what each is doing, and what its design can count. */
 
-import { facts, notice } from "../views/controls.js";
+import { facts, hint, notice } from "../views/controls.js";
 import { fill, h } from "../views/dom.js";
 import { grouped, scaled } from "../views/format.js";
 import { get } from "./api.js";
@@ -54,7 +54,7 @@ function boardCard({ name, kind, state, problem, queued, running, time_limit_s, 
 /** @param {Visit} visit */
 export async function boardsPage(visit) {
   setTitle("Boards");
-  const version = h("p", { class: "hint" }, `statsmod ${visit.session.version}`);
+  const version = hint(`statsmod ${visit.session.version}`);
   await watch(
     visit,
     () => get("/boards", visit.signal),

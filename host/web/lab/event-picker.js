@@ -1,6 +1,6 @@
 /** Which of a board's events are counted. */
 
-import { tick } from "../views/controls.js";
+import { hint, tick } from "../views/controls.js";
 import { fill, h } from "../views/dom.js";
 import { card } from "./parts.js";
 
@@ -41,7 +41,7 @@ export class EventPicker {
     );
     this.#boxes = new Map(events.map((event, at) => [event, /** @type {HTMLInputElement} */ (ticks[at].control)]));
     [this.#all.checked, this.#all.disabled] = [!this.#wanted, !description];
-    fill(this.#list, ...ticks, !description && h("p", { class: "hint" }, "The board has not listed its events yet."));
+    fill(this.#list, ...ticks, !description && hint("The board has not listed its events yet."));
   }
 
   /** @param {string} event */

@@ -103,7 +103,7 @@ export class Files {
     try {
       return await ask();
     } catch (error) {
-      if (!(error instanceof ApiError && error.message.startsWith("there is no upload"))) throw error;
+      if (!(error instanceof ApiError && error.lacksUpload)) throw error;
       for (const slot of this.#all) await slot.sendAgain();
       return ask();
     }

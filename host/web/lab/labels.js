@@ -83,6 +83,7 @@ export function inLabels(offers) {
   const own = Object.keys(WORDINGS).map((key) => ({ key, flag: `--${key.replaceAll("_", "-")}` }));
   const pairs = [...own, ...offers].flatMap(({ key, flag }) => [`"${key}"`, flag].map((it) => [it, key]));
   const keys = new Map(/** @type {[string, string][]} */ (pairs));
+  keys.set("`statsmod symbols`", "functions");
   return (message) =>
     message.replace("--follow '*'", "--follow *").replace(/`[^`]*`|"\w+"|(?<![\w-])--[\w-]+/g, (word) => {
       const key = keys.get(word);

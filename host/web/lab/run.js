@@ -1,6 +1,6 @@
 /** One run: live while it waits and runs, and its results when it has ended. */
 
-import { inWords, notice } from "../views/controls.js";
+import { hint, inWords, notice } from "../views/controls.js";
 import { fill, h } from "../views/dom.js";
 import { capital, plural } from "../views/format.js";
 import { results, TABS } from "../views/results.js";
@@ -34,7 +34,7 @@ const commandLine = ({ command }) =>
   folded(
     "The command that repeats it",
     h("code", { class: "command" }, `${command} --server ${location.origin}`),
-    h("p", { class: "hint" }, "Run it where the files are, with your token in STATSMOD_TOKEN."),
+    hint("Run it where the files are, with your token in `STATSMOD_TOKEN`."),
   );
 
 /** What the run is doing, in a headline and its detail. @param {Run} run */

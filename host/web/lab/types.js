@@ -3,7 +3,7 @@
 /** @typedef {{user: string, role: "reader" | "user" | "loader" | "admin", version: string, limits: {upload_bytes: number, queue: number}}} Session */
 /** @typedef {{id: string, name: string, bytes: number}} Upload */
 /** @typedef {{name: string, address: string, bytes: number}} FunctionSymbol */
-/** @typedef {{name: string, isa: string, has_debug_info: boolean, warnings: string[], functions: FunctionSymbol[]}} Symbols */
+/** @typedef {{name: string, isa: string, warnings: string[], functions: FunctionSymbol[]}} Symbols */
 /** @typedef {{passes: number, at_least: boolean, rows: number, events: string[]}} Plan */
 /** @typedef {{step: string, pass: number, passes: number, cycles: number, place: string | null, stopping: boolean}} Progress */
 /** @typedef {"flag" | "number" | "address" | "text" | "words" | "names"} Kind */

@@ -50,18 +50,17 @@ class Timeline {
   /** Of the busiest functions in sight. @type {Map<string, string>} */ #colours = new Map();
   note = h("div", { class: "optional" });
 
-  /** @param {View} view @param {Choice} choice */
-  constructor(view, choice) {
-    const [slices, timed] = [slicesOf(view.profile), !!view.profile.timeline?.intervals.length];
+  /** @param {Series} series @param {View} view @param {Choice} choice */
+  constructor(series, view, choice) {
+    const { slices, timed } = series;
     this.#view = view;
     this.#choice = choice;
-    const series = new Series(slices, timed);
     this.#series = series;
     this.#harts = view.harts
-      .filter(({ profile }) => slicesOf(profile).length === slices.length)
-      .map(({ profile }) => ({ name: `hart ${profile.hart}`, series: new Series(slicesOf(profile), timed) }));
+      .map(({ profile }) => ({ name: `hart ${profile.hart}`, own: slicesOf(profile) }))
+      .filter(({ own }) => own.length === slices.length)
+      .map(({ name, own }) => ({ name, series: new Series(own, timed) }));
     this.#label = labeller(Object.keys(slices[0].rows ?? {}));
-    this.events = series.events;
     /** @type {Grid<Part>} */
     this.legend = new Grid({
       label: "What ran",
@@ -94,11 +93,16 @@ class Timeline {
     return count > 0 && !this.#view.profile.overlapping ? [{ name: UNFOLLOWED, count }] : [];
   }
 
+  /** The names of `parts` that pass the filter. @param {Part[]} parts */
+  #wanted(parts) {
+    return parts.map(({ name }) => name).filter(matcher(this.#choice.filter));
+  }
+
   /** Lists what ran in these slices, and colours the busiest. @param {number} from @param {number} to */
   #list(from, to) {
     const [series, event, matches] = [this.#series, this.#event, matcher(this.#choice.filter)];
     const all = busiest(series, event, from, to);
-    this.#colours = coloured(all.map(({ name }) => name).filter(matches), this.#colours);
+    this.#colours = coloured(this.#wanted(all), this.#colours);
     const rows = [...all, ...this.#unfollowed(series, from, to)].filter(({ name }) => matches(name));
     const cell = (/** @type {Part} */ { name }) =>
       h("span", { class: "keyed" }, swatch(this.#colours.get(name) ?? REST), this.#label(name));
@@ -114,16 +118,16 @@ class Timeline {
     this.legend.setRows(rows);
   }
 
-  /** @param {Series} series @param {string} event @param {number} at @param {boolean} withParts */
-  #read(series, event, at, withParts, colours = this.#colours) {
+  /** With `colours` it names the functions too. @param {Series} series @param {string} event @param {number} at @param {Map<string, string>} [colours] */
+  #read(series, event, at, colours) {
     const [{ start, end }, whole] = [series.slices[at], series.sum(event)(at, at + 1)];
-    const all = withParts ? busiest(series, event, at, at + 1) : [];
+    const all = colours ? busiest(series, event, at, at + 1) : [];
     const [parts, others] = [all.slice(0, MOST_COLOURS), all.slice(MOST_COLOURS)];
     if (others.length) parts.push({ name: `${others.length} more`, count: sum(others.map(({ count }) => count)) });
-    if (withParts && series.followed(event).length) parts.push(...this.#unfollowed(series, at, at + 1));
+    if (colours && series.followed(event).length) parts.push(...this.#unfollowed(series, at, at + 1));
     const readings = parts.map(({ name, count }) => ({
       label: this.#label(name),
-      colour: colours.get(name) ?? REST,
+      colour: colours?.get(name) ?? REST,
       value: grouped(count),
       share: percent(count, whole),
     }));
@@ -145,11 +149,11 @@ class Timeline {
       if (!series.timed) return `up to ${grouped(peak)}`;
       return peak === 1 && event === "cycles" ? "from 0 to 100%" : `up to ${Number(peak.toPrecision(3))} a cycle`;
     };
-    /** @param {Series} series @param {string} name @param {string} kind @returns {Chart} */
-    const stacked = (series, name, kind) => {
-      // A hart may have functions that the others did not follow.
-      const own = busiest(series, lead, from, to).map(({ name }) => name);
-      const colours = coloured([...this.#colours.keys(), ...own.filter(matcher(this.#choice.filter))], this.#colours);
+    /** A hart may have functions that the others did not follow. @param {Series} hart */
+    const coloursOf = (hart) =>
+      coloured([...this.#colours.keys(), ...this.#wanted(busiest(hart, lead, from, to))], this.#colours);
+    /** @param {Series} series @param {string} name @param {string} kind @param {Map<string, string>} colours @returns {Chart} */
+    const stacked = (series, name, kind, colours) => {
       let tops = steps.map(() => 0);
       const layers = [...(overlapping ? [] : colours)].map(([name, colour]) => {
         tops = rates(series, lead, name).map((rate, at) => tops[at] + rate);
@@ -157,19 +161,19 @@ class Timeline {
       });
       layers.push({ colour: layers.length ? REST : "series-plain", tops: rates(series, lead) });
       const element = figure({ name, kind, scale: scaleOf(lead) }, steps, layers);
-      return { element, read: (at) => this.#read(series, lead, at, true, colours) };
+      return { element, read: (at) => this.#read(series, lead, at, colours) };
     };
     /** @param {string} event @param {string} [name] @returns {Chart} */
     const spark = (event, name, colour = "series-plain") => ({
       element: figure({ name: name ? this.#label(name) : event, kind: "spark", scale: scaleOf(event) }, steps, [
         { colour, tops: rates(series, event, name) },
       ]),
-      read: (at) => this.#read(series, event, at, !!name),
+      read: (at) => this.#read(series, event, at, name ? this.#colours : undefined),
     });
     const hasPower = series.timed && hz && this.#view.power.length;
     return [
-      stacked(series, lead, "main"),
-      ...this.#harts.map(({ name, series }) => stacked(series, name, "spark hart")),
+      stacked(series, lead, "main", this.#colours),
+      ...this.#harts.map(({ name, series }) => stacked(series, name, "spark hart", coloursOf(series))),
       ...(hasPower ? [powerChart(this.#view, (at) => series.place(at) / hz, [from, to], "spark")] : []),
       // Rows that share addresses cannot be stacked.
       ...[...(overlapping ? this.#colours : [])].map(([name, colour]) => spark(lead, name, colour)),
@@ -193,9 +197,10 @@ export function timelineView(view, choice) {
     const advice = "Profile with `--interval CLOCKS`, or with `--markers` if the program calls `statsmod_dump()`.";
     return empty("This profile has no timeline", advice);
   }
-  const { events, legend, note, plot } = new Timeline(view, choice);
+  const series = new Series(slices, slices === timeline?.intervals);
+  const { legend, note, plot } = new Timeline(series, view, choice);
   const extent =
-    slices === timeline?.intervals
+    timeline && series.timed
       ? `${plural(slices.length, "interval")} of ${grouped(timeline.interval)} cycles`
       : plural(slices.length, "dump");
   const follows = Object.keys(slices[0].rows ?? {}).length > 0;
@@ -205,7 +210,7 @@ export function timelineView(view, choice) {
   return h(
     "div",
     { class: "view" },
-    toolbar(follows && search("Filter", choice, draw), eventPicker(events, choice, draw), plot.reset),
+    toolbar(follows && search("Filter", choice, draw), eventPicker(series.events, choice, draw), plot.reset),
     !!timeline?.merged &&
       notice("info", `${plural(timeline.merged, "cut")} came too fast for the link, so some intervals are wider.`),
     !!dumps_missed && notice("warning", `Missing, as they came too fast: ${plural(dumps_missed, "dump")}.`),

@@ -16,11 +16,7 @@ impl Store {
             ORDER BY id DESC LIMIT ?"
         );
         let words = json!(search.split_whitespace().collect::<Vec<_>>());
-        Ok(self
-            .database()
-            .prepare(&query)?
-            .query_map(params![before, words, limit], read_run)?
-            .collect::<Result<_, _>>()?)
+        self.rows(&query, params![before, words, limit], read_run)
     }
 
     /// The whole runs whose totals can be held against that of `id`, newest first.
@@ -30,7 +26,7 @@ impl Store {
             "SELECT {COLUMNS} FROM runs WHERE state = 'done' AND ({same}) = (SELECT {same} FROM runs WHERE id = ?)
             ORDER BY id DESC LIMIT ?"
         );
-        Ok(self.database().prepare(&query)?.query_map(params![id, limit], read_run)?.collect::<Result<_, _>>()?)
+        self.rows(&query, params![id, limit], read_run)
     }
 
     pub(in crate::daemon) fn rename(&self, id: RunId, name: Option<&str>) -> Result<(), StoreError> {
@@ -39,9 +35,7 @@ impl Store {
 
     /// Fills in what schema 1 did not have.
     pub(super) fn describe_older_runs(&self) -> Result<(), StoreError> {
-        let lacking = "SELECT id FROM runs WHERE asked IS NULL";
-        let ids: Vec<i64> =
-            self.database().prepare(lacking)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let ids: Vec<i64> = self.rows("SELECT id FROM runs WHERE asked IS NULL", [], |row| row.get(0))?;
         if ids.is_empty() {
             return Ok(());
         }

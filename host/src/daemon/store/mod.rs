@@ -15,7 +15,7 @@ pub(super) use uploads::Incoming;
 use super::wire::RunId;
 use crate::files::FileError;
 use crate::profile::ProfileError;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
@@ -144,6 +144,16 @@ impl Store {
 
     fn database(&self) -> MutexGuard<'_, Connection> {
         self.database.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Each row that `query` finds, as `read` reads it.
+    fn rows<T>(
+        &self,
+        query: &str,
+        values: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, StoreError> {
+        Ok(self.database().prepare(query)?.query_map(values, read)?.collect::<Result<_, _>>()?)
     }
 
     /// Removes the drafts in `part`, and the files of ours there whose row `query` does not find.

@@ -175,22 +175,29 @@ impl Store {
         if !self.run(id)?.state.has_ended() {
             return Err(StoreError::NotEnded(id));
         }
+        match self.forget(id) {
+            // The database needs room even to delete a row.
+            Err(error) if error.is_a_full_disk() => {
+                self.remove_files(id);
+                self.forget(id)
+            }
+            forgotten => forgotten.inspect(|()| self.remove_files(id)),
+        }
+    }
+
+    fn forget(&self, id: RunId) -> Result<(), StoreError> {
         // Its uploads count as old, unless they have been sent again since.
         let age = "UPDATE uploads SET sent_at = '' WHERE id IN (SELECT upload FROM uses WHERE run = ?1)
             AND sent_at <= (SELECT submitted_at FROM runs WHERE id = ?1)";
-        let forget = || -> Result<(), StoreError> {
-            self.database().execute(age, [id])?;
-            Ok(self.database().execute("DELETE FROM runs WHERE id = ?", [id]).map(drop)?)
-        };
-        let forgotten = forget();
-        let lacks_room = forgotten.as_ref().is_err_and(StoreError::is_a_full_disk);
-        for path in [self.file_of(id, "json"), self.console_path(id)].iter().filter(|_| forgotten.is_ok() || lacks_room)
-        {
+        self.database().execute(age, [id])?;
+        Ok(self.database().execute("DELETE FROM runs WHERE id = ?", [id]).map(drop)?)
+    }
+
+    fn remove_files(&self, id: RunId) {
+        for path in [self.file_of(id, "json"), self.console_path(id)] {
             // A run may have neither, and the next start removes what is left.
             let _ = std::fs::remove_file(path);
         }
-        // The database needs room even to delete a row.
-        if lacks_room { forget() } else { forgotten }
     }
 
     pub(in crate::daemon) fn profile(&self, id: RunId) -> Result<Profile, StoreError> {

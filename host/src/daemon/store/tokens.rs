@@ -80,9 +80,7 @@ impl Store {
 
     /// All that were ever made, oldest first.
     pub fn tokens(&self) -> Result<Vec<Token>, StoreError> {
-        let database = self.database();
-        let mut all = database.prepare(&format!("SELECT {COLUMNS} FROM tokens ORDER BY rowid"))?;
-        Ok(all.query_map([], read_token)?.collect::<Result<_, _>>()?)
+        self.rows(&format!("SELECT {COLUMNS} FROM tokens ORDER BY rowid"), [], read_token)
     }
 
     /// The valid token with this secret.
