@@ -30,7 +30,7 @@ Ticks ticks_of(const Board& model) {
 
 constexpr uint64_t RING = 1 << 14;
 // Ticks are handed over this many at a time. More would save wake-ups, and cost the board's thread more at each access.
-constexpr uint64_t BATCH = 1024;
+constexpr uint64_t BATCH = 256;
 // No pipeline in the core is deeper than this.
 constexpr unsigned DEPTH = 64;
 
@@ -41,6 +41,8 @@ class Core {
         if (is_first) sensor = std::make_unique<Sensor>();
         model.i2c_scl = model.i2c_sda = 1;
 #endif
+        // The first evaluation sees no edge.
+        model.eval();
         model.rst = 1;
         step({});
         model.rst = 0;
@@ -68,32 +70,27 @@ class Core {
     std::atomic<uint64_t> done;
 
   private:
+    // The model takes either edge of a clock.
     void step(const Ticks& ticks) {
 #ifdef STATSMOD_SENSOR
         if (sensor) sensor->clock(last.pc, last.events, last.draw, model);
         last = ticks.of[0];
 #endif
-        model.clk = model.held_clk = model.calls_clk = model.pool_clk = model.recorder_clk = 0;
-        model.sampler_clk = model.contexts_clk = model.nest_clk = model.tasks_clk = 0;
-        model.fast_clk = 0;
-        model.eval();
 #define ONE_TO_CORE(n) EACH_FIELD(TO_CORE, n)
         EACH_TICK(ONE_TO_CORE);
         const bool all = settling != 0;
         settling -= all;
-        model.clk = 1;
-        model.held_clk = all;
-        model.calls_clk = model.calls_awake | model.rst;
-        model.pool_clk = model.pool_awake | all;
-        model.recorder_clk = model.recorder_awake | all;
-        model.sampler_clk = model.sampler_awake | all;
-        model.contexts_clk = model.contexts_awake | all;
-        model.nest_clk = model.nest_awake | all;
-        model.tasks_clk = model.tasks_awake | all;
-        model.fast_clk = PORTS > 1;
-        model.eval();
-        for (unsigned edge = 2; edge < 2 * PORTS; edge++) {
-            model.fast_clk = edge & 1;
+        model.clk ^= 1;
+        model.held_clk ^= all;
+        model.calls_clk ^= model.calls_awake | model.rst;
+        model.pool_clk ^= model.pool_awake | all;
+        model.recorder_clk ^= model.recorder_awake | all;
+        model.sampler_clk ^= model.sampler_awake | all;
+        model.contexts_clk ^= model.contexts_awake | all;
+        model.nest_clk ^= model.nest_awake | all;
+        model.tasks_clk ^= model.tasks_awake | all;
+        for (unsigned port = 0; port < PORTS; port++) {
+            model.fast_clk ^= PORTS > 1;
             model.eval();
         }
     }

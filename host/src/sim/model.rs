@@ -119,7 +119,7 @@ impl Model {
         if is_split {
             sources.extend(shape::headers(&description));
             flags.extend(["-CFLAGS", "-DSTATSMOD_SPLIT"]);
-            apart.push((statsmod_hdl::LISTENER, hardware.files[0].name.as_str()));
+            apart.push(shape::cores(&hardware.files[0].text));
         } else if description.retire_ports > 1 {
             flags.extend(["-CFLAGS", &fast_edges]);
         } else if design.calls.is_some() && description.harts == 1 {

@@ -1,6 +1,14 @@
-//! The C++ headers with which a harness passes a design's ticks to its cores.
+//! What a harness needs to run a design's cores apart: their Verilog, and the C++ headers that pass its ticks to them.
 
+use regex::Regex;
 use statsmod_spec::Description;
+
+/// The cores' module and its Verilog. Their registers take either edge of a clock, so that the harness need not have
+/// Verilator evaluate a falling one, which changes nothing.
+pub(crate) fn cores(listener: &str) -> (&'static str, String) {
+    let rising = Regex::new(r"@\(posedge (\w+)\)").expect("it is a constant");
+    (statsmod_hdl::LISTENER, rising.replace_all(listener, "@(posedge $1 or negedge $1)").into())
+}
 
 /// Each file's name and text. A tick has only the fields that `design` uses, as every byte is copied twice in each clock.
 pub(crate) fn headers(design: &Description) -> Vec<(String, Vec<u8>)> {

@@ -24,8 +24,8 @@ pub(crate) struct Build<'a> {
     /// Further files, which it must find by itself.
     pub shelved: Vec<(String, Vec<u8>)>,
     pub flags: Vec<&'a str>,
-    /// Modules that the harness clocks by themselves, each with the file that has all of it. The class of `m` is `Vm`.
-    pub apart: Vec<(&'a str, &'a str)>,
+    /// Modules that the harness clocks by themselves, each with all its Verilog. The class of `m` is `Vm`.
+    pub apart: Vec<(&'a str, String)>,
     /// With this it is compiled twice, and the first program runs on this input in between.
     pub training: Option<Vec<u8>>,
 }
@@ -74,8 +74,10 @@ impl Build<'_> {
             let arguments = [FLAGS.split(' ').collect(), vec![top, "--prefix", class], self.flags.clone(), rest];
             Tool::VERILATOR.run(folder, &arguments.concat()).await
         };
-        for (module, file) in &self.apart {
-            verilate(module, &format!("V{module}"), vec![file]).await?;
+        for (module, verilog) in &self.apart {
+            let file = format!("{module}.apart.v");
+            files::write(&folder.join(&file), verilog.as_bytes())?;
+            verilate(module, &format!("V{module}"), vec![&file]).await?;
         }
         let names = self.sources.iter().map(|(name, _)| name.as_str()).filter(|name| !name.ends_with(".h"));
         verilate(self.top, "Vtop", ["--exe", "-o", "model"].into_iter().chain(names).collect()).await.map(drop)
@@ -83,7 +85,7 @@ impl Build<'_> {
 
     /// Makes `model`, with these further flags for the code that runs in every clock.
     async fn compile(&self, objects: &Path, flags: &str) -> Result<(), ToolError> {
-        let library = |(module, _): &(&str, &str)| format!("V{module}__ALL.a");
+        let library = |(module, _): &(&str, String)| format!("V{module}__ALL.a");
         let libraries: Vec<String> = self.apart.iter().map(library).collect();
         let settings = [
             format!("-j{}", std::thread::available_parallelism().map_or(1, usize::from)),

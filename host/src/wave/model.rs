@@ -5,7 +5,7 @@ use super::feed::flag;
 use super::fields::Fields;
 use crate::sim::shape;
 use crate::toolchain::{Observer, ToolError, default_design, remembered, verilator};
-use statsmod_hdl::{LISTENER, player};
+use statsmod_hdl::player;
 use statsmod_spec::registers::unit;
 use statsmod_spec::{Description, Design};
 use statsmod_wave::Field;
@@ -56,7 +56,7 @@ pub(super) async fn build(waveform: &Waveform, observe: Observer<'_>) -> Result<
             .map(|(name, text)| (name.into(), text.into()))
             .chain(shape::headers(&core))
             .collect();
-        let apart = vec![(LISTENER, hardware.files[0].name.as_str()), (player::TAP, &hardware.files[1].name)];
+        let apart = vec![shape::cores(&hardware.files[0].text), (player::TAP, hardware.files[1].text.clone())];
         let flags = vec!["-DSTATSMOD_FAST_RAM"];
         verilator::Build { top: hardware.top, sources, flags, apart, ..Default::default() }.run(observe).await
     };
