@@ -113,7 +113,8 @@ fn the_pairs_that_are_refused_are_those_in_the_manual() {
     // These need a kernel, so tasks.rs combines them with the others. Data has no cycles, so data.rs does that for it.
     let of_kernels = ["task", "task_variable", "task_name", "task_switch", "split"].map(String::from);
     let tried: BTreeSet<String> = options().iter().flat_map(|(_, value)| keys(value)).chain(of_kernels).collect();
-    assert_eq!(tried, keys(&serde_json::to_value(Request::default()).unwrap()).into_iter().collect());
+    let options = <Request as clap::Args>::augment_args(clap::Command::new("request"));
+    assert_eq!(tried, options.get_arguments().map(|option| option.get_id().to_string()).collect());
 
     let (board, program) = (Design::parse(DESIGN).unwrap().description(), program());
     let refusal = |pair: Flags| {

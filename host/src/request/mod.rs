@@ -54,6 +54,7 @@ pub struct Request {
     pub by: By,
     /// With --by data, give this variable a row for each field, or each cache line
     #[arg(long, value_name = "NAME[:line]", hide_short_help = true, help_heading = WHAT)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub split: Option<String>,
     /// Also count for each call path
     #[arg(long, help_heading = WHAT)]
@@ -63,9 +64,11 @@ pub struct Request {
     pub annotate: bool,
     /// Also find how often each line, function and branch ran
     #[arg(long, help_heading = WHAT)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub coverage: bool,
     /// Also record the order in which code runs, as `statsmod optimize` does
     #[arg(long, hide_short_help = true, help_heading = WHAT)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub trail: bool,
     /// Sample the power, and estimate each row's energy
     #[arg(long, help_heading = SAMPLES)]
@@ -128,18 +131,23 @@ pub struct Request {
     pub context: Option<u32>,
     /// Count only while the task of this name runs
     #[arg(long, value_name = "NAME", hide = true, help_heading = TASKS)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub task: Option<String>,
     /// Record each interrupt and its latency, as under an RTOS
     #[arg(long, help_heading = TASKS)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub realtime: bool,
     /// The variable in which your own kernel keeps the running task
     #[arg(long, value_name = "NAME", help_heading = TASKS)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub task_variable: Option<String>,
     /// The member of its control blocks that holds a name
     #[arg(long, value_name = "MEMBER", hide_short_help = true, help_heading = TASKS)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub task_name: Option<String>,
     /// Its functions that return into another task. The default is those that load the stack pointer
     #[arg(long, value_name = "A,B", value_delimiter = ',', hide_short_help = true, help_heading = TASKS)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub task_switch: Vec<String>,
     /// Count only in these modes
     #[arg(long = "mode", value_name = "A,B", value_enum, value_delimiter = ',', ignore_case = true, help_heading = TASKS)]
@@ -149,10 +157,17 @@ pub struct Request {
     pub apart: Option<Vec<Mode>>,
     /// Count only this hart
     #[arg(long, value_name = "N", help_heading = TASKS)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub hart: Option<u32>,
     /// Only this hart starts and stops the count of all. The default is the first to get there
     #[arg(long, value_name = "N", hide_short_help = true, help_heading = TASKS)]
+    #[serde(skip_serializing_if = "is_unused")]
     pub trigger_hart: Option<u32>,
+}
+
+/// The first release's client refuses an answer with a key that it lacks. So each later key is written only when it is used.
+fn is_unused<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Request {
