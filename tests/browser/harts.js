@@ -1,5 +1,5 @@
 /**
- * Harts and 64-bit addresses, in offline reports and in a daemon with two harts: node tests/browser/harts.js LOGIN_URL FOLDER
+ * Harts and 64-bit addresses, in offline reports and in a daemon that picks its board: node tests/browser/harts.js LOGIN_URL FOLDER
  *
  * FOLDER holds harts.elf and high.elf, and a profile of each as .json and .html. dive.txt has a function's address.
  */
@@ -29,6 +29,8 @@ await run((url) => url.startsWith(pathToFileURL(resolve(folder)).href) || new UR
     await page.getByLabel("Hart", { exact: true }).selectOption("1");
     await openTab(page, "Table");
     await assertTableShows(page, second);
+    await openTab(page, "Export");
+    assert.deepEqual(JSON.parse(await downloaded(page, "Download hart-1.json")).rows, second.rows);
   },
 
   async "a kernel's addresses keep every digit, on the page and in the download"(page) {
@@ -43,11 +45,12 @@ await run((url) => url.startsWith(pathToFileURL(resolve(folder)).href) || new UR
 
   async "the lab lists those addresses, and counts one hart of two"(page) {
     await page.goto(login);
-    await see(page, "Hart 1's program");
     await page.getByLabel("Program", { exact: true }).setInputFiles(resolve(folder, "high.elf"));
     await see(page, dive);
     await page.getByLabel("Program", { exact: true }).setInputFiles(resolve(folder, "harts.elf"));
     await see(page, "is_prime");
+    await see(page, "Hart 1's program");
+    await page.getByLabel("bus_contention").waitFor({ state: "attached" });
     await page.getByText("Tasks, modes and harts").click();
     await page.getByLabel("Only on hart").fill("1");
     await press(page, "Run");

@@ -105,7 +105,7 @@ fn harts_and_64_bit_addresses_show_in_the_report_and_in_the_lab() {
         succeed(&mut desk.statsmod(&format!("report {name}.json --format html -o {name}.html")));
     }
     desk.shell("riscv64-unknown-elf-nm high.elf | sed -n 's/\\(.*\\) t dive$/0x\\1/p' > dive.txt");
-    browse(&desk, "harts.js", &[&desk.lab_with_two_harts().login()]);
+    browse(&desk, "harts.js", &[&desk.lab("").login()]);
 }
 
 #[test]

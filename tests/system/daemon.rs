@@ -291,6 +291,11 @@ fn a_database_of_schema_1_opens_whole_and_a_later_one_is_refused() {
     desk.shell(&format!("cp -r {} data", repository("tests/fixtures/lab-1").display()));
     let database = rusqlite::Connection::open(desk.path("data/lab.sqlite")).unwrap();
     database.execute_batch(&desk.read("data/dump.sql")).unwrap();
+    // A daemon of that release knows no roles, and would give a reader every right.
+    let its_lock = std::fs::File::create(desk.path("data/lock")).unwrap();
+    its_lock.lock().unwrap();
+    assert!(desk.error("token add guest --role reader --data data").contains("another daemon is using"));
+    its_lock.unlock().unwrap();
     let lab = Lab { token: "a-token-for-this-test".into(), ..desk.lab("") };
     let run = lab.ended(1);
     assert!(run["user"] == "ci" && run["request"]["options"]["events"] == json!(["cycles", "stores"]), "{run}");

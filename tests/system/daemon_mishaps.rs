@@ -4,6 +4,8 @@ use crate::exactness::assert_equals_emulator;
 use crate::rig::lab::{ENDLESS, Lab, board_is};
 use crate::rig::{Background, Desk};
 use serde_json::json;
+use std::io::Write;
+use std::net::TcpStream;
 
 fn desk_with_programs() -> Desk {
     let desk = Desk::new();
@@ -32,6 +34,13 @@ fn a_serial_port_that_comes_back_under_another_name_is_found_again() {
     let _board = plug_in("ttyUSB1");
     assert_equals_emulator(&lab.profile(waiting), &desk.emulate("hostile.elf"));
     assert!(!desk.path("dev/ttyUSB0").exists());
+
+    // Another board takes the old name.
+    desk.shell("ln -s ../../ttyUSB0 dev/serial/by-id/usb-FTDI_5678-if01");
+    let mut stranger = desk.background("sim --pty dev/ttyUSB0 --design small.toml");
+    stranger.wait_for(|| desk.path("dev/ttyUSB0").exists());
+    let run = lab.submit(json!({"program": lab.upload(&desk, "hostile.elf")}));
+    assert_eq!(lab.profile(run).origin.design.unwrap(), "sim");
 }
 
 fn board_on(desk: &Desk, address: &str) -> (Background, String) {
@@ -81,6 +90,8 @@ fn a_full_disk_is_named_loses_no_result_and_needs_no_restart() {
     let step = |lab: &Lab| lab.get(&format!("runs/{in_hand}")).ok()["progress"]["step"].to_string();
     lab.wait_for(|lab| step(lab).contains("disk is full"));
     assert_eq!(lab.profile(1), before);
+    // After Ctrl-C the command line cancels again and again.
+    lab.post(&format!("runs/{in_hand}/cancel"), json!({})).ok();
 
     std::fs::remove_file(&filler).unwrap();
     assert!(lab.profile(in_hand).total["cycles"] > 0 && lab.profile(queued) == before);
@@ -112,4 +123,26 @@ fn the_daemons_memory_does_not_grow_with_its_clients() {
     println!("the daemon's peak: {} bytes", lab.peak_bytes());
     // One program for the board and one for the request in hand, each held at most twice over.
     assert!(lab.peak_bytes() < 4 * PADDING, "{}", lab.peak_bytes());
+}
+
+#[test]
+fn slow_readers_of_a_run_with_a_large_request_wait_their_turn() {
+    const CLIENTS: u64 = 100;
+    let desk = desk_with_programs();
+    let lab = desk.lab("");
+    let ranges: Vec<String> = (0..100).map(|at| format!("{at:035000}=0x40000000..0x40000004")).collect();
+    let id = lab.submit(json!({"program": lab.upload(&desk, "hostile.elf"), "options": {"ranges": ranges}}));
+    let answer_bytes = lab.ended(id).to_string().len() as u64;
+    let ask = |_| {
+        let mut client = TcpStream::connect(&lab.url["http://".len()..]).unwrap();
+        let head = format!("Host: lab\r\nConnection: close\r\nAuthorization: Bearer {}", lab.token);
+        write!(client, "GET /api/v1/runs/{id} HTTP/1.1\r\n{head}\r\n\r\n").map(|()| client).unwrap()
+    };
+    let clients: Vec<TcpStream> = (0..CLIENTS).map(ask).collect();
+    // Small requests are served in order, so each answer that need not wait has been made by then.
+    (0..3).for_each(|_| drop(lab.get("session").ok()));
+    let read = |mut client| assert!(std::io::copy(&mut client, &mut std::io::sink()).unwrap() > answer_bytes);
+    std::thread::scope(|scope| clients.iter().for_each(|client| drop(scope.spawn(move || read(client)))));
+    println!("the daemon's peak: {} bytes, with answers of {answer_bytes}", lab.peak_bytes());
+    assert!(lab.peak_bytes() < CLIENTS * answer_bytes / 2, "{}", lab.peak_bytes());
 }

@@ -3,6 +3,7 @@
 use crate::rig::lab::{ENDLESS, Lab};
 use crate::rig::{Desk, succeed, text};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 fn ids(page: &Value) -> Vec<i64> {
     page["runs"].as_array().unwrap().iter().map(|run| run["id"].as_i64().unwrap()).collect()
@@ -65,6 +66,14 @@ fn runs_are_found_by_name_and_by_what_was_asked_and_a_trend_has_only_like_runs()
     }
     let run = lab.get("runs/2").ok();
     assert_eq!([&run["name"], &run["asked"]], ["Inner loop", "--inside daxpy"]);
+    // Neither another entry nor a program that gives up is of the same stretch.
+    remote("linpack.elf --entry _start --cycles 100");
+    remote("linpack.elf --entry main --cycles 100");
+    desk.program("linpack", "int main(void) { return 1; }");
+    remote("linpack.elf");
+    assert_eq!([5, 7].map(|id| ids(&lab.get(&format!("runs/{id}/trend")).ok())), [[5], [7]]);
+    remote(&format!("hostile.elf {} --coverage", "--functions main ".repeat(40)));
+    assert_eq!(ids(&lab.get("runs?search=coverage").ok()), [8]);
     let trend = lab.get("runs/1/trend").ok();
     assert_eq!(ids(&trend), [4, 1]);
     assert_eq!([0, 1].map(|at| trend["runs"][at]["result"]["total"].clone()), [second, first]);
@@ -90,6 +99,26 @@ fn a_runs_command_asks_for_the_same_run_again() {
         assert!(first["state"] == "done" && first["request"] == second["request"], "{first} {second}");
     }
     assert!(lab.ended(1)["command"].as_str().unwrap().contains("--load-address 0x40000000 --entry _start"));
+    desk.shell("riscv64-unknown-elf-strip linpack.elf");
+    let namesakes = lab.submit(json!({"program": lab.upload(&desk, "linpack.elf"), "symbols": elf}));
+    assert!(lab.ended(namesakes)["command"].as_str().unwrap().contains("linpack.elf --symbols 2/linpack.elf"));
+}
+
+#[test]
+fn an_answer_has_no_key_in_its_request_that_the_first_releases_client_refuses() {
+    let desk = Desk::new();
+    desk.hostile();
+    let lab = desk.lab("");
+    let request = lab.ended(lab.submit(json!({"program": lab.upload(&desk, "hostile.elf")})))["request"].take();
+    let keys = |object: &Value| object.as_object().unwrap().keys().cloned().collect::<BTreeSet<String>>();
+    let words = |list: &str| list.split_whitespace().map(String::from).collect();
+    assert_eq!(
+        keys(&request),
+        words("board program symbols boot kernel bitfile sources isa load_address entry options")
+    );
+    let options = "functions ranges events metrics by calls annotate power sample seed rotate attach engine from until \
+        inside every skip times markers interval follow cycles max_cycles context modes apart";
+    assert_eq!(keys(&request["options"]), words(options));
 }
 
 #[test]

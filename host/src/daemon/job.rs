@@ -99,13 +99,10 @@ impl Job<'_> {
         };
         let mut ending = self.ending(outcome);
         let mut stored = self.lab.store.end(self.id, &ending);
-        // The counts are not thrown away for want of room, unless the run is cancelled or the daemon stops.
+        // The counts are not thrown away for want of room, unless the daemon stops.
         while stored.as_ref().is_err_and(StoreError::is_a_full_disk) && !stop.is_cancelled() {
             self.current(|current| current.progress = RunProgress { step: FULL_DISK.into(), ..Default::default() });
             sleep(Duration::from_secs(1)).await;
-            if let Some((state, why)) = self.current(|current| current.reason.take()) {
-                ending = Ending { state, error: Some(why), profile: None, ..ending };
-            }
             stored = self.lab.store.end(self.id, &ending);
         }
         if let Err(error) = stored {

@@ -218,9 +218,8 @@ impl Lab {
         Ok(run)
     }
 
-    pub fn rename(&self, token: &Token, id: RunId, name: Option<&str>) -> Result<Run, Rejection> {
-        self.store.rename(self.own_run(token, id)?.id, tidy(name)?.as_deref())?;
-        self.run(id)
+    pub fn rename(&self, token: &Token, id: RunId, name: Option<&str>) -> Result<(), Rejection> {
+        Ok(self.store.rename(self.own_run(token, id)?.id, tidy(name)?.as_deref())?)
     }
 
     pub fn delete(&self, token: &Token, id: RunId) -> Result<(), Rejection> {
@@ -244,7 +243,7 @@ impl Lab {
     }
 
     /// A run that has ended stays as it is.
-    pub fn cancel(&self, token: &Token, id: RunId) -> Result<Run, Rejection> {
+    pub fn cancel(&self, token: &Token, id: RunId) -> Result<(), Rejection> {
         let (board, why) = (self.own_run(token, id)?.board, format!("cancelled by {}", token.name));
         let mut status = self.worker(Some(&board)).ok().map(Worker::status);
         match status.as_mut().and_then(|status| status.current.as_mut()).filter(|current| current.id == id) {
@@ -252,7 +251,6 @@ impl Lab {
             None if self.store.withdraw(id, &why)? => self.ended.notify_waiters(),
             None => {}
         }
-        drop(status);
-        self.run(id)
+        Ok(())
     }
 }

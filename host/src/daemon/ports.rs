@@ -8,3 +8,9 @@ pub(super) fn lasting_name(port: &Path) -> Option<PathBuf> {
     let names = std::fs::read_dir(port.parent()?.join("serial/by-id")).ok()?.flatten().map(|entry| entry.path());
     names.into_iter().find(|name| name.canonicalize().is_ok_and(|it| it == device))
 }
+
+/// Whether the adapter with this lasting `name` is no longer at `port`. Adapters with no serial number share a name,
+/// which udev gives to the last that came, so a port with none is taken to be as it was.
+pub(super) fn has_moved(port: &Path, name: &Path) -> bool {
+    if port.exists() { lasting_name(port).is_some_and(|other| other != name) } else { name.exists() }
+}

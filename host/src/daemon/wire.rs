@@ -208,6 +208,9 @@ pub struct Outline {
     pub warnings: Vec<String>,
     /// In order of address.
     pub functions: Vec<Span>,
+    /// The design that would run it, on a simulated board that has none of its own.
+    #[schema(value_type = Option<Object>)]
+    pub description: Option<Description>,
 }
 
 /// A function.
@@ -314,7 +317,7 @@ pub struct Run {
     /// What a user has called it.
     #[serde(default)]
     pub name: Option<String>,
-    /// The start of its options, as flags.
+    /// Its options as flags, with long lists cut short.
     #[serde(default)]
     pub asked: String,
     /// The command that asks for it again, but for `--server`. A list of runs leaves it out.

@@ -192,7 +192,7 @@ impl Worker {
                 if let Endpoint::Serial(port) = &self.config.device
                     && let Some(name) = ports::lasting_name(Path::new(port))
                 {
-                    self.status().lasting_name = Some(name);
+                    self.status().lasting_name.get_or_insert(name);
                 }
                 self.set(BoardState::Idle, None);
                 Some(device)
@@ -218,10 +218,10 @@ impl Worker {
         self.set(BoardState::Offline, Some(why.into()));
     }
 
-    /// Where it is now. A serial port that has gone is looked for under its lasting name.
+    /// Where it is now. A serial port that has gone, or is now another adapter's, is looked for under its lasting name.
     fn endpoint(&self) -> Endpoint {
         let Endpoint::Serial(port) = &self.config.device else { return self.config.device.clone() };
-        match self.status().lasting_name.as_ref().filter(|name| name.exists() && !Path::new(port).exists()) {
+        match self.status().lasting_name.as_ref().filter(|name| ports::has_moved(Path::new(port), name)) {
             Some(name) => Endpoint::Serial(name.to_string_lossy().into()),
             None => self.config.device.clone(),
         }

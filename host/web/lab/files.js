@@ -62,16 +62,16 @@ export class Files {
     return this.hasWaveform || this.#slots.bitfile.ids.length > 0;
   }
 
-  /** Hides the slots that are of no use. They keep their files. @param {Board | undefined} board @param {boolean} mayLoad */
-  adapt(board, mayLoad) {
+  /** Hides the slots that are of no use. They keep their files. @param {Board | undefined} board @param {number} harts @param {boolean} mayLoad */
+  adapt(board, harts, mayLoad) {
     const { bitfile, waveform, design } = this.#slots;
     bitfile.element.hidden = !(board?.takes_bitfile && mayLoad);
     waveform.element.hidden = board?.kind !== "sim";
     for (const part of [design.element, this.#scopeField]) part.hidden = !this.hasWaveform;
-    for (const [at, { element }] of this.#harts.entries()) element.hidden = at + 1 >= (board?.description?.harts ?? 1);
+    for (const [at, { element }] of this.#harts.entries()) element.hidden = at + 1 >= harts;
   }
 
-  /** The part of a request that decides what the functions are. */
+  /** The part of a request that decides what the functions and the board are. */
   readProgram() {
     const { program, symbols, boot, kernel } = this.#slots;
     return {
@@ -79,6 +79,7 @@ export class Files {
       symbols: symbols.ids.join(",") || undefined,
       boot: boot.ids.at(0),
       kernel: kernel.ids.at(0),
+      hart_programs: Object.fromEntries(this.#harts.flatMap(({ ids }, at) => ids.map((id) => [at + 1, id]))),
     };
   }
 
@@ -88,7 +89,6 @@ export class Files {
     const scope = this.#scope.value.trim() || undefined;
     return {
       sources: sources.ids,
-      hart_programs: Object.fromEntries(this.#harts.flatMap(({ ids }, at) => ids.map((id) => [at + 1, id]))),
       bitfile: bitfile.ids.at(0),
       waveform: this.hasWaveform ? { file: waveform.ids[0], design: design.ids.at(0), scope } : undefined,
     };

@@ -11,7 +11,7 @@ import { Options } from "./options.js";
 import { action, card, go, setTitle, stateBadge } from "./parts.js";
 import { patiently, pause, watch } from "./poll.js";
 
-/** @import {Board, Plan, Symbols, Visit} from "./types.js" */
+/** @import {Board, Description, Plan, Symbols, Visit} from "./types.js" */
 
 /** How long typing must rest before the daemon is asked. */
 const SETTLE_MS = 200;
@@ -23,6 +23,8 @@ class Form {
   #design = "";
   /** The files that the functions were listed for. */
   #listed = "";
+  /** The design that a simulator would pick for them. @type {{board?: string, description?: Description | null}} */
+  #picked = {};
   #planning = new AbortController();
   #select = h("select", { "aria-label": "Board", onchange: () => this.#boardChanged() });
   #boardState = h("span");
@@ -94,9 +96,12 @@ class Form {
 
   /** Fits the form to the board and the files, and says whether the design has changed. */
   #adapt() {
-    this.#files.adapt(this.#board, this.#mayLoad);
+    const picked = this.#picked.board === this.#board?.name ? this.#picked.description : null;
+    const own = picked ?? this.#board?.description ?? null;
+    // Given a second 64-bit program, a simulator picks a design with two harts.
+    this.#files.adapt(this.#board, Math.max(own?.harts ?? 1, picked?.wide ? 2 : 1), this.#mayLoad);
     // A waveform has events of its own, which are all counted.
-    const description = this.#files.hasWaveform ? null : (this.#board?.description ?? null);
+    const description = this.#files.hasWaveform ? null : own;
     this.#events.element.hidden = this.#files.hasWaveform;
     this.#options.adapt(this.#files.bringsDesign ? null : description);
     const [before, design] = [this.#design, JSON.stringify([this.#board?.name, description])];
@@ -140,7 +145,10 @@ class Form {
     const program = this.#program();
     if (JSON.stringify(program) !== this.#listed) {
       this.#setSymbols("");
-      this.#setSymbols(JSON.stringify(program), await post("/symbols", program, signal));
+      const symbols = await post("/symbols", program, signal);
+      this.#setSymbols(JSON.stringify(program), symbols);
+      this.#picked = { board: program.board, description: symbols.description };
+      this.#adapt();
     }
     return post("/plans", this.#request(), signal);
   }
@@ -150,6 +158,7 @@ class Form {
     this.#planning.abort();
     this.#planning = new AbortController();
     const { signal } = this.#planning;
+    if (!this.#files.readProgram().program) this.#picked = {};
     this.#adapt();
     fill(this.#errors);
     if (this.#files.busy) return this.#say("Uploading…", "muted");

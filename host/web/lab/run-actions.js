@@ -51,6 +51,7 @@ export function actions(session, run, view, place) {
   /** @param {string} label @param {object} changes To its options. */
   const again = (label, changes) =>
     session.role !== "reader" &&
+    !(session.role === "user" && request?.bitfile) &&
     action(label, place, async () => {
       const run = await post("/runs", { ...request, name: undefined, options: { ...request?.options, ...changes } });
       go(`/runs/${run.id}`);

@@ -72,7 +72,7 @@ export async function trendPage(visit, id) {
     const tone = before && totalOf(run) > totalOf(before) ? "bad" : "";
     return [before && h("a", { href: `/compare/${before.id}/${run.id}`, class: tone }, changeOf(before, run))];
   }
-  const extent = `${more ? "The last " : ""}${plural(runs.length, "whole run")} that counted the same stretch as run ${id}.`;
+  const extent = `${more ? "The last " : ""}${plural(runs.length, "whole run")} that counted the same stretch as run ${id}, and ended as it did.`;
   fill(
     visit.main,
     toolbar(title, h("span", { class: "grow" }), plot.reset),

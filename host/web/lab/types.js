@@ -3,7 +3,7 @@
 /** @typedef {{user: string, role: "reader" | "user" | "loader" | "admin", version: string, limits: {upload_bytes: number, queue: number}}} Session */
 /** @typedef {{id: string, name: string, bytes: number}} Upload */
 /** @typedef {{name: string, address: string, bytes: number}} FunctionSymbol */
-/** @typedef {{name: string, isa: string, warnings: string[], functions: FunctionSymbol[]}} Symbols */
+/** @typedef {{name: string, isa: string, warnings: string[], functions: FunctionSymbol[], description: Description | null}} Symbols */
 /** @typedef {{passes: number, at_least: boolean, rows: number, events: string[]}} Plan */
 /** @typedef {{step: string, pass: number, passes: number, cycles: number, place: string | null, stopping: boolean}} Progress */
 /** @typedef {"flag" | "number" | "address" | "text" | "words" | "names"} Kind */
@@ -11,6 +11,7 @@
 
 /**
  * @typedef {object} Description
+ * @property {boolean} [wide]
  * @property {string} name
  * @property {number} clock_hz
  * @property {string[]} events
@@ -56,7 +57,7 @@
  * @property {string} submitted_at
  * @property {string | null} error
  * @property {string[]} warnings
- * @property {{options?: object}} [request]
+ * @property {{options?: object, bitfile?: string | null}} [request]
  * @property {number | null} position
  * @property {string | null} waiting
  * @property {Progress | null} progress

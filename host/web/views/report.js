@@ -7,16 +7,21 @@ import { frame } from "./frame.js";
 import { results, TABS } from "./results.js";
 import { summary } from "./summary.js";
 
-/** @import {Tab, View} from "./types.js" */
+/** @import {Profile, Tab, View} from "./types.js" */
+
+/** @param {string} name @param {Profile} profile */
+function downloadButton(name, profile, kind = "") {
+  const text = () => JSON.stringify(profile, null, 2).replace(/\{\s*"digits": "(\d+)"\s*\}/g, "$1");
+  return button(`Download ${name}`, () => save(name, new Blob([text(), "\n"], { type: "application/json" })), kind);
+}
 
 /** @param {View} view */
 function exportView({ profile, harts }) {
-  const text = () => JSON.stringify(profile, null, 2).replace(/\{\s*"digits": "(\d+)"\s*\}/g, "$1");
-  const download = () => save("profile.json", new Blob([text(), "\n"], { type: "application/json" }));
   return empty(
     harts.length ? "This file holds the harts' sum, and the profile of each" : "This file holds the whole profile",
     "Download it, and `statsmod report profile.json --format FORMAT` writes `csv`, `pprof`, `callgrind`, `folded`, `gem5`, `perfetto` and the other formats.",
-    button("Download profile.json", download, "primary"),
+    downloadButton("profile.json", profile, "primary"),
+    ...harts.map(({ profile }) => downloadButton(`hart-${profile.hart}.json`, profile)),
   );
 }
 
@@ -29,5 +34,5 @@ const comparison = diff ? [{ id: "compare", label: "Comparison", draw: (_, choic
 fill(
   frame(h("span", { class: "grow muted" }, "Profile report")),
   summary(view, view.profile.program ?? "Profile", diff && h("span", { class: "muted" }, `compared with ${baseline}`)),
-  results(view, [...comparison, ...TABS, { id: "export", label: "Export", draw: exportView }]),
+  results(view, [...comparison, ...TABS, { id: "export", label: "Export", draw: () => exportView(view) }]),
 );

@@ -2,6 +2,7 @@
 
 use super::{Answer, Shared, briefly};
 use crate::daemon::Token;
+use crate::daemon::lab::Lab;
 use crate::daemon::rejection::Rejection;
 use crate::daemon::wire::Role;
 use axum::body::{Bytes, HttpBody};
@@ -10,8 +11,9 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Instant;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OnceCell, OwnedSemaphorePermit};
 
 const HEADERS: [(&str, &str); 5] = [
     (
@@ -26,7 +28,7 @@ const HEADERS: [(&str, &str); 5] = [
 ];
 
 /// A body of up to this size costs no more than its connection does.
-const SMALL_BODY: u64 = 16 << 10;
+pub(super) const SMALL_BODY: u64 = 16 << 10;
 
 fn text<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
     request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
@@ -66,10 +68,20 @@ pub(super) async fn admit(State(lab): Shared, mut request: Request, next: Next) 
     Ok(response)
 }
 
-/// An answer's bytes, which keep their place in the doorway until they have been sent.
+/// A request's place in the doorway, once it has one.
+#[derive(Clone, Default)]
+pub(super) struct Place(Arc<OnceCell<OwnedSemaphorePermit>>);
+
+impl Place {
+    pub async fn take(&self, lab: &Lab) -> Answer<()> {
+        self.0.get_or_try_init(|| lab.doorway.clone().acquire_owned()).await.map(drop).map_err(Rejection::internal)
+    }
+}
+
+/// An answer's bytes, which keep their place until they have been sent.
 struct Leaving {
     bytes: Bytes,
-    _place: OwnedSemaphorePermit,
+    _place: Place,
 }
 
 impl AsRef<[u8]> for Leaving {
@@ -79,7 +91,8 @@ impl AsRef<[u8]> for Leaving {
 }
 
 /// Has a request wait if it, or its answer, may be large. So the daemon's memory does not grow with its clients.
-pub(super) async fn ration(State(lab): Shared, request: Request, next: Next) -> Answer<Response> {
+/// A route that knows the size only later takes its [`Place`] itself.
+pub(super) async fn ration(State(lab): Shared, mut request: Request, next: Next) -> Answer<Response> {
     let part = request.uri().path().strip_prefix("/api/v1/").unwrap_or_default().split('/').collect::<Vec<_>>();
     let is_large = match part[..] {
         // It goes to the disk as it comes.
@@ -87,13 +100,18 @@ pub(super) async fn ration(State(lab): Shared, request: Request, next: Next) -> 
         ["symbols"] | ["runs", _, "console" | "profile" | "report" | "view" | "diff", ..] => true,
         _ => !request.method().is_safe() && request.body().size_hint().upper().is_none_or(|bytes| bytes > SMALL_BODY),
     };
-    if !is_large {
-        return Ok(next.run(request).await);
+    let place = Place::default();
+    if is_large {
+        place.take(&lab).await?;
     }
-    let _place = lab.doorway.clone().acquire_owned().await.map_err(Rejection::internal)?;
-    let (head, body) = next.run(request).await.into_parts();
+    request.extensions_mut().insert(place.clone());
+    let response = next.run(request).await;
+    if !place.0.initialized() {
+        return Ok(response);
+    }
+    let (head, body) = response.into_parts();
     let bytes = axum::body::to_bytes(body, usize::MAX).await.map_err(Rejection::internal)?;
-    Ok(Response::from_parts(head, Bytes::from_owner(Leaving { bytes, _place }).into()))
+    Ok(Response::from_parts(head, Bytes::from_owner(Leaving { bytes, _place: place }).into()))
 }
 
 /// Gives axum's own refusals our form, adds the headers that confine a browser, and logs the request.

@@ -1,5 +1,7 @@
 //! Listing, searching and naming runs.
 
+use super::guard::Place;
+use super::runs::show;
 use super::{Answer, Shared, briefly};
 use crate::daemon::Token;
 use crate::daemon::lab::Lab;
@@ -53,7 +55,7 @@ pub(super) async fn history(State(lab): Shared, Query(page): Query<Page>) -> Ans
     .await
 }
 
-/// The last 500 whole runs of a program with this one's name, on its board, that counted the same stretch of it.
+/// The last 500 whole runs of a program with this one's name, on its board, that counted the same stretch of it and ended with its exit status.
 #[utoipa::path(get, path = "/runs/{id}/trend", tag = "runs", params(("id" = RunId, Path)),
     responses((status = OK, description = "The runs", body = History)))]
 pub(super) async fn trend(State(lab): Shared, Path(id): Path<RunId>) -> Answer<Json<History>> {
@@ -74,8 +76,10 @@ pub(super) struct Naming {
 pub(super) async fn rename(
     State(lab): Shared,
     Extension(token): Extension<Token>,
+    Extension(place): Extension<Place>,
     Path(id): Path<RunId>,
     Json(naming): Json<Naming>,
 ) -> Answer<Json<Run>> {
-    briefly(&lab, move |lab| lab.rename(&token, id, naming.name.as_deref()).map(Json)).await
+    briefly(&lab, move |lab| lab.rename(&token, id, naming.name.as_deref())).await?;
+    show(&lab, &place, id).await
 }

@@ -94,6 +94,8 @@ pub(super) async fn symbols(State(lab): Shared, body: Bytes) -> Answer<Json<Outl
         Ok(Json(Outline {
             has_debug_info: Cut::new(&program, &[], By::Line, program.instruction_align).is_ok(),
             warnings: program.warnings().into(),
+            // A program that fits no board still has functions.
+            description: lab.pick(&request, &program).ok().flatten().map(|pick| pick.design.description()),
             functions: functions
                 .map(|it| Span {
                     name: it.name.clone(),

@@ -1,5 +1,6 @@
 //! Making, watching, stopping and deleting runs.
 
+use super::guard::{Place, SMALL_BODY};
 use super::programs::{Allowance, File};
 use super::{Answer, LARGEST_JSON, Shared, briefly, in_turn, parse};
 use crate::daemon::Token;
@@ -96,6 +97,14 @@ async fn read_form(lab: &Arc<Lab>, mut request: axum::extract::Request) -> Answe
     if run.program.is_empty() { Err(Rejection::unfit("the form needs a file as its field `program`")) } else { Ok(run) }
 }
 
+/// A run as an answer, which is large if its request is.
+pub(super) async fn show(lab: &Arc<Lab>, place: &Place, id: RunId) -> Answer<Json<Run>> {
+    if briefly(lab, move |lab| Ok(lab.store.request_bytes(id)?)).await? > SMALL_BODY {
+        place.take(lab).await?;
+    }
+    briefly(lab, move |lab| lab.run(id).map(Json)).await
+}
+
 fn created(run: Run) -> Response {
     (StatusCode::CREATED, [(header::LOCATION, format!("/api/v1/runs/{}", run.id))], Json(run)).into_response()
 }
@@ -177,6 +186,7 @@ pub(super) struct Patience {
     responses((status = OK, description = "The run", body = Run)))]
 pub(super) async fn run(
     State(lab): Shared,
+    Extension(place): Extension<Place>,
     Path(id): Path<RunId>,
     Query(patience): Query<Patience>,
 ) -> Answer<Json<Run>> {
@@ -184,7 +194,7 @@ pub(super) async fn run(
     loop {
         let an_ending = lab.ended.notified();
         if Instant::now() >= deadline || briefly(&lab, move |lab| Ok(lab.store.run(id)?.state.has_ended())).await? {
-            return briefly(&lab, move |lab| lab.run(id).map(Json)).await;
+            return show(&lab, &place, id).await;
         }
         let _ = timeout_at(deadline, an_ending).await;
     }
@@ -196,9 +206,11 @@ pub(super) async fn run(
 pub(super) async fn cancel(
     State(lab): Shared,
     Extension(token): Extension<Token>,
+    Extension(place): Extension<Place>,
     Path(id): Path<RunId>,
 ) -> Answer<Json<Run>> {
-    briefly(&lab, move |lab| lab.cancel(&token, id).map(Json)).await
+    briefly(&lab, move |lab| lab.cancel(&token, id)).await?;
+    show(&lab, &place, id).await
 }
 
 /// Deletes a run that has ended, with its profile and its console.

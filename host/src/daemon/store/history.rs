@@ -21,9 +21,9 @@ impl Store {
 
     /// The whole runs whose totals can be held against that of `id`, newest first.
     pub(in crate::daemon) fn like(&self, id: RunId, limit: u32) -> Result<Vec<Run>, StoreError> {
-        let same = "program, board, clocks, result ->> 'event'";
+        let same = "program, board, clocks, result ->> 'event', result ->> 'exit_status'";
         let query = format!(
-            "SELECT {COLUMNS} FROM runs WHERE state = 'done' AND ({same}) = (SELECT {same} FROM runs WHERE id = ?)
+            "SELECT {COLUMNS} FROM runs WHERE state = 'done' AND ({same}) IS (SELECT {same} FROM runs WHERE id = ?)
             ORDER BY id DESC LIMIT ?"
         );
         self.rows(&query, params![id, limit], read_run)

@@ -101,6 +101,16 @@ fn sync_folder(folder: &Path) -> Result<(), FileError> {
     File::open(folder).and_then(|folder| folder.sync_all()).map_err(writing(folder))
 }
 
+/// Only one daemon at a time has this.
+fn lock(folder: &Path) -> Result<File, StoreError> {
+    let path = folder.join("lock");
+    let lock = File::create(&path).map_err(writing(&path))?;
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(StoreError::InUse(folder.into())),
+        locked => Ok(locked.map(|()| lock).map_err(|error| FileError::Write(path, error.into()))?),
+    }
+}
+
 impl Store {
     /// Whether `folder` holds a lab's data.
     pub fn is_in(folder: &Path) -> bool {
@@ -120,6 +130,8 @@ impl Store {
         let upgrade = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let version: u32 = upgrade.pragma_query_value(None, "user_version", |row| row.get(0))?;
         let steps = MIGRATIONS.get(version as usize..).ok_or(StoreError::Newer(folder.join(DATABASE), version))?;
+        // An earlier release that is still at work would not heed what is new, such as a token's role.
+        let _lock = (version > 0 && !steps.is_empty()).then(|| lock(&folder)).transpose()?;
         steps.iter().try_for_each(|step| upgrade.execute_batch(step))?;
         upgrade.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
         upgrade.commit()?;
@@ -129,12 +141,7 @@ impl Store {
     /// Opens `folder` for the one daemon, and tidies up after the last.
     pub(super) fn own(folder: PathBuf) -> Result<Self, StoreError> {
         let store = Self::open(folder)?;
-        let path = store.folder.join("lock");
-        let lock = File::create(&path).map_err(writing(&path))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => return Err(StoreError::InUse(store.folder)),
-            locked => locked.map_err(|error| FileError::Write(path, error.into()))?,
-        }
+        let lock = lock(&store.folder)?;
         store.interrupt_running()?;
         store.describe_older_runs()?;
         store.remove_strays(uploads::FOLDER, uploads::id_of, "SELECT 1 FROM uploads WHERE id = ?")?;

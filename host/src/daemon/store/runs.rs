@@ -121,6 +121,12 @@ impl Store {
         Ok(serde_json::from_str(&text).map_err(|error| rusqlite::Error::from(FromSqlError::Other(error.into())))?)
     }
 
+    pub(in crate::daemon) fn request_bytes(&self, id: RunId) -> Result<u64, StoreError> {
+        let query = "SELECT octet_length(request) FROM runs WHERE id = ?";
+        let bytes: Option<u32> = self.database().query_row(query, [id], |row| row.get(0)).optional()?;
+        bytes.map(u64::from).ok_or(StoreError::NoRun(id))
+    }
+
     /// The oldest run that waits for `board`, or the oldest of them that brings a bitfile.
     pub(in crate::daemon) fn next(
         &self,
