@@ -236,6 +236,11 @@ impl Description {
         self.events.iter().position(|known| known.eq_ignore_ascii_case(name)).map(EventId)
     }
 
+    /// The width of an address.
+    pub fn address_bits(&self) -> usize {
+        if self.wide { 64 } else { 32 }
+    }
+
     /// One past the last address.
     pub fn end(&self) -> Address {
         if self.wide { Address::TOP } else { Address::END }

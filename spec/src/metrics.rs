@@ -37,7 +37,7 @@ pub struct Definition {
     pub name: String,
     /// As it was written.
     pub expression: String,
-    /// Empty for a user's own.
+    /// Empty for a user's own, unless that replaces a percentage with another.
     pub unit: &'static str,
     /// The expression, parsed.
     pub formula: Formula,
@@ -46,8 +46,13 @@ pub struct Definition {
 /// The ready metrics whose events `board` has, then its own. A name of its own replaces a ready one.
 pub fn of(board: &Description) -> Vec<Definition> {
     let free = |name: &str| !board.metrics.contains_key(name) && board.event(name).is_none();
-    let unit = |name: &str| if BANDWIDTHS.contains(&name) { "B/s" } else { "" };
-    let own = board.metrics.iter().map(|(name, expression)| (name.as_str(), expression.as_str(), unit(name)));
+    let unit = |name: &str, expression: &str| match READY.iter().find(|ready| ready.0 == name) {
+        Some((.., "%")) if expression.starts_with("100 * ") => "%",
+        _ if BANDWIDTHS.contains(&name) => "B/s",
+        _ => "",
+    };
+    let own =
+        board.metrics.iter().map(|(name, expression)| (name.as_str(), expression.as_str(), unit(name, expression)));
     let define = |(name, expression, unit): (&str, &str, &'static str)| {
         let formula = Formula::parse(expression).ok()?;
         let countable = formula.events().iter().all(|event| board.event(event).is_some());

@@ -105,6 +105,22 @@ fn reports_show_the_sum_one_hart_or_each_and_what_they_waited_for() {
     assert!(desk.error("profile harts.elf --hart 2").contains("below 2"));
     assert!(desk.error("profile harts.elf --design sim-rocket").contains("built for 2 harts"));
     succeed(&mut desk.statsmod("diff all.json all.json"));
+    let mut alone = second.clone();
+    alone.origin.hart = None;
+    desk.write("alone.json", alone.to_json());
+    assert!(desk.error("diff alone.json all.json --threshold 2").contains("numbers of harts, 1 and 2"));
+
+    // `main` runs on hart 0 alone, and `acquire` on both.
+    let followed = |profile: &Profile, name: &str| -> Option<u64> {
+        profile.timeline.as_ref()?.intervals.iter().map(|slice| Some(slice.rows.get(name)?["cycles"])).sum()
+    };
+    let (sum, each) = (profile.summed(), profile.side_by_side());
+    for (profile, name) in [(&sum, "main"), (&sum, "acquire"), (&each, "main [hart 0]"), (&each, "acquire [hart 1]")] {
+        assert_eq!(followed(profile, name), Some(row(profile, name)["cycles"]), "{name}");
+    }
+    let (rate, total) = (profile.metrics.iter().find(|it| it.name == "dcache_miss_rate").unwrap(), &profile.total);
+    let expected = 100.0 * total["dcache_misses"] as f64 / (total["loads"] + total["stores"]) as f64;
+    assert_eq!((rate.total, &*rate.unit), (Some(expected), "%"));
 }
 
 /// Each hart has a program that shares nothing with the other's.
@@ -142,6 +158,15 @@ fn harts_run_programs_of_their_own_and_one_starts_and_stops_the_other() {
     assert!(zero.total["cycles"] == rest.total["cycles"] && row(&rest, "_start")["cycles"] == 0);
     assert_eq!(row(&rest, "drains"), row(&one, "drains"));
 
+    // Both have a `main`, which stays two functions when the rows are lines.
+    let lines = desk.profile(&format!("{both} --by line -o lines.json")).summed().into_owned();
+    let folded = succeed(&mut desk.statsmod("report lines.json --format folded"));
+    for (name, own) in ["main [zero.elf]", "main [one.elf]"].into_iter().zip(harts(&whole)) {
+        let listing = lines.source.iter().flat_map(|it| &it.listings).find(|it| it.function == name).unwrap();
+        let listed: u64 = listing.pieces.iter().filter_map(|piece| piece.counts.get("cycles")).sum();
+        assert!(listed == row(&own, "main")["cycles"] && folded.contains(&format!("{name};")), "{folded}");
+    }
+
     assert!(desk.error("profile zero.elf --hart-program 1=zero.elf").contains("memory of its own"));
     let lab = desk.lab_with_two_harts();
     assert_eq!(desk.profile(&format!("{both} --server {}", lab.login())).rows, whole.rows);
@@ -178,6 +203,7 @@ fn every_option_gives_the_same_clocks_on_both_harts() {
         }
         assert!(output.status.success(), "{flags}: {}", text(&output.stderr));
         let profile = Profile::parse(flags, &text(&output.stdout)).unwrap();
+        assert!(flags != "--metrics cpi" || profile.loads().iter().all(|load| load.working.is_none()));
         assert!(
             profile.has_exact_counts() && harts(&profile).iter().all(|own| 2 * own.total["cycles"] == whole),
             "{flags}"
@@ -195,6 +221,24 @@ fn every_option_gives_the_same_clocks_on_both_harts() {
     // There are 46 primes below 200.
     assert!(row(&by_data, "found")["stores"] == 46 && by_data.total["loads"] == by_code.total["loads"]);
     assert_eq!(row(&own, "is_prime"), row(&by_code, "is_prime"));
+    // Each has half of link.ld's 16 KiB, and needs a few frames.
+    let stacks = harts(&desk.profile("harts.elf --by data")).map(|own| own.data.unwrap().stacks.remove(0));
+    assert!(
+        stacks.iter().all(|it| it.size == 8192 && it.used < 512) && stacks[0].top.0 == stacks[1].top.0 + 8192,
+        "{stacks:?}"
+    );
+
+    // Only hart 0 runs `main`.
+    let from_main = "harts.elf --from main --until console_number";
+    assert_eq!(desk.profile(&format!("{from_main} --hart 1")).rows, harts(&desk.profile(from_main))[1].rows);
+    let few = desk.profile("harts.elf --inside is_prime --times 3 --interval 500");
+    assert!(
+        few.exact && few.origin.exit_status.is_none() && few.harts.iter().all(|own| own.origin.exit_status.is_none())
+    );
+    assert!(few.warnings().iter().all(|warning| !warning.contains("not 3")), "{:?}", few.warnings());
+    assert!(
+        few.summed().timeline.is_none() && few.warnings().iter().any(|warning| warning.contains("intervals differ"))
+    );
 }
 
 #[test]
@@ -214,6 +258,8 @@ fn a_hart_has_its_own_thread_local_variables_and_its_crash_fails_the_run() {
     desk.compile_for("sim-rocket-2", "crash", source, "-DCRASH=__builtin_trap()");
     let said = desk.error("profile crash.elf");
     assert!(said.contains("trapped") && said.contains("hart_main") && said.contains("on hart 1"), "{said}");
+    let said = desk.error("profile crash.elf --hart 0");
+    assert!(said.contains("trapped") && said.contains("on hart 1"), "{said}");
 }
 
 #[test]

@@ -42,6 +42,14 @@ fn a_small_file_gives_the_joules_worked_out_by_hand() {
     assert_eq!(millijoules(&import(&desk, fixture("lynsyn.csv"), "--core 1")), [7.4, 0.0, 0.0]);
     let both = import(&desk, fixture("lynsyn.csv"), "--harts");
     assert_eq!([0, 1].map(|hart| millijoules(&both.hart(hart).unwrap())), [[0.35, 3.1, 0.25], [3.7, 0.0, 0.0]]);
+    desk.write("globals.nm", "40000000 T idle\n40000100 T work\n");
+    let own = import(&desk, fixture("lynsyn.csv"), "--harts --hart-program 1=globals.nm");
+    let names_it = |profile: &Profile| profile.warnings().iter().any(|warning| warning.contains("globals.nm"));
+    assert!(
+        names_it(&own) && names_it(&own.hart(1).unwrap()) && !names_it(&own.hart(0).unwrap()),
+        "{:?}",
+        own.warnings()
+    );
     assert!(desk.error("import in.csv --symbols app.nm --max-energy 7mJ").contains("7.400 mJ"));
     assert!(desk.error("import in.csv --symbols app.nm --sensor 2").contains("it has 2 sensors"));
     assert!(desk.error("import in.csv --symbols app.nm -o in.csv").contains("is an input"));

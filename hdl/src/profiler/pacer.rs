@@ -89,7 +89,7 @@ struct Shelf {
 
 impl Shelf {
     fn new(design: &Description) -> Self {
-        let address = if design.wide { 64 } else { 32 };
+        let address = design.address_bits();
         let widths =
             [15 + design.context_bits, design.events.len(), address].into_iter().chain(design.data.map(|_| address));
         let small = || Packed::new(Small { context_id: Field::new(design.context_bits), ..Small::default() });

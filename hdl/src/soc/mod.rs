@@ -157,7 +157,7 @@ impl Soc {
             tick: Tick::whole(&description),
             place: Place::all(&description),
             modes: Modes::new(&description),
-            answer: Pipe::new(watch::address_bits(&description)),
+            answer: Pipe::new(description.address_bits()),
             fast_clk: fast_clock(&description).only_if(!is_split),
             has_mmu: FixedBit::of(description.soc.is_some_and(|soc| soc.mmu)),
             supervisor: Supervisor::new(&description, size, simulated),

@@ -1,7 +1,7 @@
 //! The host's hold on the CPU: reset, the console's ring, and why a program ended.
 
 use super::peripherals::Notice;
-use super::watch::{Step, Watch, address_bits};
+use super::watch::{Step, Watch};
 use crate::map::{DeviceMap, RamMap};
 use crate::primitives::*;
 use statsmod_spec::registers::{memory_map, soc_reg, soc_status};
@@ -102,9 +102,9 @@ impl Supervisor {
             start_pc: many(design.harts, |_| Pipe::default()),
             blamed: Reg::new(design.hart_bits()),
             has_harts: FixedBit::of(design.harts > 1),
-            trap_pc: Pipe::new(address_bits(design)),
-            register: Pipe::new(address_bits(design)),
-            host_read_data: Output::new(address_bits(design)),
+            trap_pc: Pipe::new(design.address_bits()),
+            register: Pipe::new(design.address_bits()),
+            host_read_data: Output::new(design.address_bits()),
             read_map: RamMap::new(design),
             device_map: DeviceMap::new(design),
             simulated: Fixed::of(simulated),

@@ -21,12 +21,8 @@ pub(super) struct Step {
 
 impl Step {
     pub fn of<const ROLE: char>(design: &Description) -> Bundle<ROLE, Self> {
-        Bundle::new(Self { pc: Field::new(address_bits(design)), ..Self::default() })
+        Bundle::new(Self { pc: Field::new(design.address_bits()), ..Self::default() })
     }
-}
-
-pub(super) fn address_bits(design: &Description) -> usize {
-    if design.wide { 64 } else { 32 }
 }
 
 /// Watches one hart. Its outputs have no delay.
@@ -57,7 +53,7 @@ pub(super) struct Watch {
 
 impl Watch {
     pub fn new(design: &Description) -> Self {
-        let (trap_pc, previous_pc) = (Output::new(address_bits(design)), Pipe::new(address_bits(design)));
+        let (trap_pc, previous_pc) = (Output::new(design.address_bits()), Pipe::new(design.address_bits()));
         let has_others = FixedBit::of(design.harts > 1);
         Self { has_others, step: Step::of(design), trap_pc, previous_pc, map: RamMap::new(design), ..Self::default() }
     }

@@ -32,12 +32,8 @@ pub(super) struct History {
 
 impl History {
     pub fn of<const ROLE: char>(design: &Design) -> Bundle<ROLE, Self> {
-        Bundle::new(Self { next_owner: Field::new(address_bits(design)), ..Self::default() })
+        Bundle::new(Self { next_owner: Field::new(design.description().address_bits()), ..Self::default() })
     }
-}
-
-fn address_bits(design: &Design) -> usize {
-    if design.is_wide() { 64 } else { 32 }
 }
 
 /// Its tick is one clock behind the CPU. Port 0 has one in every clock, and any other as an instruction retires there.
@@ -145,7 +141,7 @@ impl Channel {
     }
 
     pub fn new(design: &Design, cpu: &Cpu, wiring: &Wiring, hart: usize, port: usize) -> Self {
-        let (given, description, address) = (cpu.events(), design.description(), address_bits(design));
+        let (given, description, address) = (cpu.events(), design.description(), cpu.processor().isa.address_bits());
         let sees_flow = description.flow || design.contexts.is_some() && cpu.shows_words();
         let decoder = || match description.pc_align < 4 {
             true if !cpu.shows_next_pc() => RiscvFlow::by_words_alone().on_rv64(description.wide),

@@ -101,7 +101,7 @@ fn truth(value: Node) -> Node {
 impl Terms {
     /// Those of one retire port of one hart.
     pub fn new(design: &Design, wiring: &Wiring, hart: usize, port: usize) -> Self {
-        let (probes, bits) = (Probe::all(design, wiring), if design.is_wide() { 64 } else { 32 });
+        let (probes, bits) = (Probe::all(design, wiring), design.description().address_bits());
         let mut terms = Self {
             pc: Output::new(bits),
             next_pc: Output::new(bits),

@@ -32,6 +32,11 @@ pub(super) fn judge(capture: &Capture, method: &Method) -> Verdict {
     let stop = if seen.region.done { Some(Stop::Until) } else { seen.status.stop };
     let soc = seen.soc.filter(|_| stop == Some(Stop::Halted));
     let is_trapping = soc.is_some_and(|soc| soc.trapping);
+    // The other hart may run another program, so its address gets no name.
+    let let_down = soc.filter(|soc| board.harts > 1 && soc.hart != question.part.hart).map(|soc| match soc.trap_pc {
+        Some(pc) => Failure::Trapped(format!("{pc} on hart {}", soc.hart), known_cause.clone().unwrap_or_default()),
+        None => Failure::Lost(format!("an address on hart {}", soc.hart)),
+    });
     verdict.failure = match (stop, soc.and_then(|soc| soc.ending)) {
         (None, _) => Some(Failure::Interrupted),
         (Some(Stop::Limit), _) if question.window(board).is_none() => {
@@ -42,6 +47,7 @@ pub(super) fn judge(capture: &Capture, method: &Method) -> Verdict {
             verdict.exit_status = Some(status);
             None
         }
+        (_, Some(SocEnding::Faulted(_) | SocEnding::Lost)) if let_down.is_some() => let_down,
         (_, Some(SocEnding::Faulted(u32::MAX))) => Some(trapped(" and the CPU halted".into())),
         (_, Some(SocEnding::Faulted(cause))) => Some(trapped(format!(" ({})", cause_name(program.isa, cause)))),
         // With no handler a trap goes to address 0.

@@ -37,7 +37,7 @@ pub(crate) struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(request: &Request, board: &Description, program: &Program) -> Result<Self, Refusal> {
+    pub fn new(request: &Request, board: &Description, program: &Program, hart: usize) -> Result<Self, Refusal> {
         let file = program.debug_elf().ok_or_else(|| {
             Refusal::BadValue(format!(
                 "--by data needs the variables of {}; give its ELF file with --symbols",
@@ -50,7 +50,11 @@ impl Atlas {
             chosen.extend(split::parts(wanted, &variables, file, board.dcache)?);
         }
         let heap = stacks::heap(file, &sections);
-        let main = Room::main(file, &sections, heap.as_ref(), board);
+        let whole = Room::main(file, &sections, heap.as_ref(), board);
+        // Our start-up code gives each hart a share.
+        let harts = elf::symbol_value(file, "__harts").filter(|harts| (hart as u64) < *harts && *harts > 1);
+        let shared = whole.iter().filter(|_| harts.is_some()).flat_map(|whole| whole.rows(None));
+        let main = whole.clone().map(|whole| harts.into_iter().fold(whole, |it, harts| it.share(hart as u64, harts)));
         let kind = |(_, range, kind): &(&str, Range<u64>, SectionKind)| match kind {
             SectionKind::Text => area("(code)", range.clone()),
             SectionKind::ReadOnlyData | SectionKind::ReadOnlyString => area("(read-only data)", range.clone()),
@@ -59,6 +63,7 @@ impl Atlas {
         let segments = (0..Address::END.0).step_by(SEGMENT as usize).filter(|_| !board.wide);
         let flushes = board.dcache.filter(|_| !board.wide);
         let rest = (heap.map(|heap| area("(heap)", heap)).into_iter())
+            .chain(shared)
             .chain(sections.iter().map(kind))
             .chain(peripherals(board))
             .chain(flushes.map(|_| area("(cache flushes)", NO_ACCESS.into()..Address::END.0)))

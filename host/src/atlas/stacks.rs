@@ -86,6 +86,13 @@ impl Room {
         })
     }
 
+    /// The part of one of so many `harts`. Hart 0 has the top one.
+    pub(super) fn share(self, hart: u64, harts: u64) -> Self {
+        let size = (self.range.end - self.range.start) / harts;
+        let top = self.range.end - hart * size;
+        Self { range: top - size..top, ..self }
+    }
+
     /// Tasks that used the same memory one after another share a stack.
     pub(super) fn all(main: Option<Self>, mut tasks: Vec<(String, Range<u64>)>, variables: &[Function]) -> Vec<Self> {
         tasks.sort_by_key(|(_, range)| range.start);

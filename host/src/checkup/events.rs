@@ -107,7 +107,14 @@ async fn measure(device: &mut Device, known: &Known) -> Result<Profile, RunError
     let calls = device.description().calls.is_some() && !known.calls.is_empty();
     // Harts that run it together do not start it together.
     let hart = (device.description().harts > 1).then_some(0);
-    let request = Request { hart, until: Some(END.into()), max_cycles: Some(LONGEST), calls, ..Request::default() };
+    let request = Request {
+        hart,
+        trigger_hart: hart,
+        until: Some(END.into()),
+        max_cycles: Some(LONGEST),
+        calls,
+        ..Request::default()
+    };
     super::measure(device, &known.program, &request).await
 }
 

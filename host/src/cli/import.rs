@@ -6,6 +6,7 @@ use crate::terminal::Terminal;
 use anyhow::Result;
 use statsmod::energy::lynsyn::{self, Columns};
 use statsmod::program::{self, Source};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -41,17 +42,21 @@ impl Arguments {
         let read = |path: &PathBuf| program::functions_for_any_cpu(&Source::read(path)?);
         let (functions, warnings) = read(&self.symbols)?;
         let mut profile = if self.harts {
-            let own = self.hart_program.iter().map(|(hart, path)| Ok((*hart, read(path)?.0))).collect::<Result<_>>()?;
+            let files: BTreeMap<usize, _> =
+                self.hart_program.iter().map(|(hart, path)| Ok((*hart, (path, read(path)?)))).collect::<Result<_>>()?;
+            let own = files.iter().map(|(hart, (_, (functions, _)))| (*hart, functions.clone())).collect();
             let mut profile = lynsyn::import_harts(&self.file, &functions, &own, self.sensor)?;
             for (hart, own) in profile.harts.iter_mut().enumerate() {
-                let path = self.hart_program.iter().rfind(|it| it.0 == hart).map_or(&self.symbols, |it| &it.1);
+                let (path, warnings) = files.get(&hart).map_or((&self.symbols, &warnings), |(path, it)| (path, &it.1));
                 own.origin.program = Some(path.display().to_string());
+                own.add_warnings(warnings.iter().cloned());
             }
+            profile.add_warnings(files.into_values().flat_map(|(_, (_, warnings))| warnings));
             profile
         } else {
             lynsyn::import(&self.file, &functions, Columns { core: self.core.into(), sensor: self.sensor })?
         };
-        profile.origin.warnings.extend(warnings);
+        profile.add_warnings(warnings);
         let outputs = Output { output: self.output, report: self.report, source_folders: Vec::new(), built: None };
         outputs.deliver(terminal, (profile, None)).map(drop)
     }

@@ -79,6 +79,12 @@ impl Profile {
         whole.add_warnings(
             parts.iter().flat_map(|it| it.origin.warnings.iter().map(|text| (it.origin.hart, text))).map(labelled),
         );
+        let cuts = |part: &Self| part.slices().map(|slice| (slice.start, slice.end)).collect::<Vec<_>>();
+        if parts.windows(2).any(|pair| cuts(&pair[0]) != cuts(&pair[1])) {
+            whole.add_warnings([
+                "the harts' intervals differ, so their sum has no timeline; give --hart for one's own".into(),
+            ]);
+        }
         for part in &mut parts {
             whole.rows.append(&mut part.rows);
             let Some(own) = &mut part.calls else { continue };

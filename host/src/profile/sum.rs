@@ -1,16 +1,20 @@
 //! Makes one hart's profile of several, which is what reports draw.
 
 use super::{
-    CallTree, Counts, Data, Energy, Listing, Node, Piece, Profile, Region, Row, Slice, Source, Timeline, add_counts,
+    By, CallTree, Counts, Data, Energy, Listing, Node, Piece, Profile, Region, Row, Slice, Source, Timeline, add_counts,
 };
 use indexmap::IndexMap;
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 impl Profile {
     /// With its harts added up, name by name. If they ran different programs, a name that several have says whose it is.
     pub fn summed(&self) -> Cow<'_, Self> {
-        if self.harts.is_empty() || self.merged { Cow::Borrowed(self) } else { Cow::Owned(self.merge(self.parts())) }
+        if self.harts.is_empty() || self.merged {
+            Cow::Borrowed(self)
+        } else {
+            Cow::Owned(self.merge(self.parts(), false))
+        }
     }
 
     /// With each hart's rows and call paths apart, under names that say whose they are.
@@ -19,18 +23,23 @@ impl Profile {
             return Cow::Borrowed(self);
         }
         let apart = |number: u32| Some(self.hart(number)?.renamed(&|name| format!("{name} [hart {number}]")));
-        Cow::Owned(self.merge(self.hart_numbers().into_iter().filter_map(apart).collect()))
+        Cow::Owned(self.merge(self.hart_numbers().into_iter().filter_map(apart).collect(), true))
     }
 
     /// Each hart's profile, under the names that [`Profile::summed`] has.
     pub(crate) fn parts(&self) -> Vec<Self> {
-        let parts: Vec<Self> = self.harts.iter().filter_map(|own| self.hart(own.origin.hart?)).collect();
-        // The rows of modes are no program's.
-        let origin = |part: &Self, row: &Row| (part.origin.program.clone(), row.mode.is_none());
+        let mut parts: Vec<Self> = self.harts.iter().filter_map(|own| self.hart(own.origin.hart?)).collect();
         let mut owners: HashMap<String, Option<_>> = HashMap::new();
-        for (part, row) in parts.iter().flat_map(|part| part.rows.iter().map(move |row| (part, row))) {
-            let owner = owners.entry(row.name.clone()).or_insert(Some(origin(part, row)));
-            owner.take_if(|first| *first != origin(part, row) && first.1);
+        for part in &mut parts {
+            let program = part.origin.program.clone();
+            for name in part.names() {
+                owners.entry(name.clone()).or_insert_with(|| Some(program.clone())).take_if(|first| *first != program);
+            }
+        }
+        // These are no program's.
+        let modes = self.rows.iter().filter(|row| row.mode.is_some()).map(|row| row.name.as_str());
+        for name in modes.chain(["(other)"]) {
+            owners.remove(name);
         }
         let told_apart = |part: Self| {
             let program = part.origin.program.clone().unwrap_or_default();
@@ -41,19 +50,25 @@ impl Profile {
         parts.into_iter().map(told_apart).collect()
     }
 
-    fn renamed(mut self, new: &dyn Fn(&str) -> String) -> Self {
-        let names = (self.rows.iter_mut().map(|row| &mut row.name))
+    /// Each name by which reports add counts up.
+    fn names(&mut self) -> impl Iterator<Item = &mut String> {
+        (self.rows.iter_mut())
+            .flat_map(|Row { name, frames, .. }| frames.iter_mut().map(|frame| &mut frame.function).chain([name]))
             .chain(self.calls.iter_mut().flat_map(|tree| &mut tree.nodes).map(|node| &mut node.name))
             .chain(self.source.iter_mut().flat_map(|source| &mut source.listings).map(|listing| &mut listing.function))
-            .chain(self.data.iter_mut().flat_map(|data| &mut data.stacks).map(|stack| &mut stack.name));
-        names.for_each(|name| *name = new(name));
+            .chain(self.data.iter_mut().flat_map(|data| &mut data.stacks).map(|stack| &mut stack.name))
+    }
+
+    fn renamed(mut self, new: &dyn Fn(&str) -> String) -> Self {
+        self.names().for_each(|name| *name = new(name));
         for slice in self.timeline.iter_mut().flat_map(|timeline| &mut timeline.intervals).chain(&mut self.dumps) {
             slice.rows = slice.rows.drain(..).map(|(name, counts)| (new(&name), counts)).collect();
         }
         self
     }
 
-    fn merge(&self, parts: Vec<Self>) -> Self {
+    /// With `are_apart`, no two of `parts` share a name.
+    fn merge(&self, parts: Vec<Self>, are_apart: bool) -> Self {
         let mut sum =
             Self { origin: self.origin.clone(), harts: self.harts.clone(), merged: true, ..Self::outline(&parts) };
         (sum.exact, sum.partial, sum.rows) = (self.exact, self.partial.clone(), rows(&parts));
@@ -64,9 +79,9 @@ impl Profile {
             sum.set_call_tree(CallTree { doubts, nodes: nodes(&trees), edges: Vec::new() });
         }
         let timeline = |intervals| Some(Timeline { intervals, ..parts[0].timeline.clone()? });
-        sum.timeline =
-            slices(parts.iter().map(|it| it.timeline.as_ref().map_or(&[][..], |it| &it.intervals))).and_then(timeline);
-        sum.dumps = slices(parts.iter().map(|part| &part.dumps[..])).unwrap_or_default();
+        let intervals = slices(&parts, are_apart, |it| it.timeline.as_ref().map_or(&[][..], |it| &it.intervals));
+        sum.timeline = intervals.and_then(timeline);
+        sum.dumps = slices(&parts, are_apart, |part| &part.dumps).unwrap_or_default();
         for part in parts {
             sum.dumps_missed = sum.dumps_missed.max(part.dumps_missed);
             sum.unnamed.extend(part.unnamed);
@@ -160,19 +175,37 @@ fn nodes(trees: &[&CallTree]) -> Vec<Node> {
     paths.into_values().collect()
 }
 
-/// There is no sum unless all were cut in the same clocks. It follows the functions that every hart followed, with the
-/// events that each has.
-fn slices<'a>(mut all: impl Iterator<Item = &'a [Slice]>) -> Option<Vec<Slice>> {
+/// There is no sum unless all were cut in the same clocks. It has the functions that were followed on every hart where
+/// they may have run, with the events that each has.
+fn slices(parts: &[Profile], are_apart: bool, of: fn(&Profile) -> &[Slice]) -> Option<Vec<Slice>> {
     let common = |sum: &mut Counts, more: &Counts| {
         sum.retain(|event, count| more.get(event).inspect(|more| *count = count.saturating_add(**more)).is_some());
     };
-    let mut sums = all.next()?.to_vec();
-    for own in all {
+    // Only such rows prove that a function never ran on a hart.
+    let is_plain = |part: &Profile| {
+        part.by() == By::Function && part.has_exact_counts() && part.rows.iter().all(|row| row.mode.is_none())
+    };
+    let rows = parts.iter().all(is_plain).then_some(parts).into_iter().flatten().flat_map(|part| &part.rows);
+    let listed: HashSet<&String> = rows.map(|row| &row.name).collect();
+    let is_busy = |row: &&Row| row.counts.values().any(|count| *count > 0);
+    let ran: Vec<HashSet<&String>> =
+        parts.iter().map(|part| part.rows.iter().filter(is_busy).map(|row| &row.name).collect()).collect();
+    let mut sums = of(parts.first()?).to_vec();
+    for own in parts[1..].iter().map(of) {
         sums.iter().map(|it| (it.start, it.end)).eq(own.iter().map(|it| (it.start, it.end))).then_some(())?;
         for (sum, more) in sums.iter_mut().zip(own) {
             common(&mut sum.total, &more.total);
-            sum.rows.retain(|name, counts| more.rows.get(name).inspect(|more| common(counts, more)).is_some());
+            for (name, more) in &more.rows {
+                sum.rows.entry(name.clone()).and_modify(|sum| common(sum, more)).or_insert_with(|| more.clone());
+            }
         }
+    }
+    for (at, sum) in sums.iter_mut().enumerate().filter(|_| !are_apart) {
+        sum.rows.retain(|name, _| {
+            let mut harts = parts.iter().zip(&ran);
+            harts
+                .all(|(part, ran)| of(part)[at].rows.contains_key(name) || listed.contains(name) && !ran.contains(name))
+        });
     }
     Some(sums)
 }

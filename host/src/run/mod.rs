@@ -117,7 +117,13 @@ async fn run_once(
     let mut own: Vec<Vec<Capture>> = vec![Vec::new(); harts];
     let mut error = None;
     match capture::run(device, program, &passes, observe, cancel).await {
-        Ok(captures) => captures.into_iter().enumerate().for_each(|(at, capture)| own[at % harts].push(capture)),
+        Ok(mut captures) => {
+            // A region that has had its times on one hart has halted the others too, while the program runs on.
+            for together in captures.chunks_mut(harts).filter(|all| all.iter().any(|it| it.read_out.region.done)) {
+                together.iter_mut().for_each(|capture| capture.read_out.region.done = true);
+            }
+            captures.into_iter().enumerate().for_each(|(at, capture)| own[at % harts].push(capture));
+        }
         Err(failed) => error = Some(failed.into()),
     }
     for ((strand, wanted), captures) in

@@ -8,6 +8,7 @@ use crate::request::{By, Engine, Refusal};
 use crate::rtos::Following;
 use crate::structure::{Cut, has_lines, waiting_loops};
 use crate::windows::Windows;
+use statsmod_spec::events::SLEEP;
 use statsmod_spec::{Address, Description, EventId};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -73,7 +74,8 @@ impl<'a> Method<'a> {
         let has_code = !question.functions.is_empty() || !question.follow.is_empty();
         let modes =
             if by_context && has_code { modes::choose(&question, board, program, false)? } else { of_rows.clone() };
-        let atlas = (request.by == By::Data).then(|| Atlas::new(request, board, program)).transpose()?;
+        let atlas =
+            (request.by == By::Data).then(|| Atlas::new(request, board, program, question.part.hart)).transpose()?;
         if request.coverage {
             Cut::new(program, &[], By::Line, board.pc_align).map_err(Refusal::BadValue)?;
         }
@@ -88,11 +90,13 @@ impl<'a> Method<'a> {
         let should_rotate = request.rotate || board.groups > 1 && !question.reruns_on(board);
         let rows = if by_context { Vec::new() } else { ranges(&question.functions) };
         let rotates = choice.events.len() > board.lanes && may_rotate && should_rotate;
-        let counts_cycles = board.event("cycles").is_some_and(|cycles| choice.events.contains(&cycles));
+        // Without the clocks asleep, those would pass for work or for spinning.
+        let has_clocks = board.event("cycles").is_some_and(|cycles| choice.events.contains(&cycles))
+            && board.event(SLEEP).is_none_or(|sleep| choice.events.contains(&sleep));
         // They would take the one pass that call paths have on a board that cannot run the program again.
         let has_room = !rotates && engine == Engine::Table && (question.reruns_on(board) || !request.calls);
         let waits =
-            (board.harts > 1 && counts_cycles && has_room && !by_context && request.takes_all() && atlas.is_none())
+            (board.harts > 1 && has_clocks && has_room && !by_context && request.takes_all() && atlas.is_none())
                 .then(|| waiting_loops(program, &question.functions));
         let plan = if rotates {
             Plan { sorting: of_rows, ..rotation::plan(board, &rows, &choice)? }

@@ -157,7 +157,7 @@ pub(super) fn check(
 }
 
 fn check_places(question: &Question, board: &Description) -> Result<(), Refusal> {
-    let (align, bits) = (board.pc_align, if board.wide { 64 } else { 32 });
+    let (align, bits) = (board.pc_align, board.address_bits());
     let is_odd = |(_, at): &(&str, Address)| !at.0.is_multiple_of(align) || *at >= board.end();
     question.places().into_iter().find(is_odd).map_or(Ok(()), |(flag, at)| {
         Err(Refusal::BadValue(format!("no instruction starts at {flag} {at}; give a {bits}-bit multiple of {align}")))

@@ -103,7 +103,7 @@ impl Question {
             let own = program.of_hart(hart);
             let mut question =
                 if std::ptr::eq(own, program) { self.clone() } else { Self::among(&self.request, own, program)? };
-            if is_other(trigger_hart.or(only), hart)
+            if is_other(trigger_hart, hart)
                 || question.part.is_left_out && self.request.repeats() && self.request.inside.is_none()
             {
                 (question.from, question.until) = (None, None);

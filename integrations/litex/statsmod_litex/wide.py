@@ -26,7 +26,7 @@ def borrowed(board: str, without: list[str]) -> dict[str, Any]:
     design = tomli.loads(text)
     cpu = {key: value for key, value in design["cpu"].items() if key in LISTENING + EXPRESSIONS and key not in without}
     contexts = {"core": {"context_bits": design["core"]["context_bits"]}, "contexts": {}} if "context" in cpu else {}
-    return {"cpu": cpu, "events": design["events"]} | contexts
+    return {"cpu": cpu, "events": design["events"], "metrics": design.get("metrics", {})} | contexts
 
 
 def design_for(soc: Any, has_data: bool) -> dict[str, Any] | None:

@@ -137,10 +137,12 @@ impl Diff {
         let unrecorded = unrecorded.filter(|(_, profile)| profile.request.is_none()).map(|(side, _)| {
             format!("the {side} profile does not record what was asked, so check that both had the same flags")
         });
+        let [old, new] = [before, after].map(|it| it.harts.len().max(1));
+        let harts = (old != new).then(|| format!("the profiles add up different numbers of harts, {old} and {new}"));
         Ok(Self {
             exact: before.has_exact_counts() && after.has_exact_counts(),
             caveats: sides.iter().filter(|(_, profile)| !profile.has_exact_counts()).filter_map(caveat).collect(),
-            differences: differences.unwrap_or_default(),
+            differences: differences.into_iter().flatten().chain(harts).collect(),
             warnings: sides.iter().flat_map(warnings).chain(unrecorded).collect(),
             events: names.map(compare).collect::<Result<_, _>>()?,
         })
