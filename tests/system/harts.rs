@@ -222,11 +222,21 @@ fn every_option_gives_the_same_clocks_on_both_harts() {
     assert!(row(&by_data, "found")["stores"] == 46 && by_data.total["loads"] == by_code.total["loads"]);
     assert_eq!(row(&own, "is_prime"), row(&by_code, "is_prime"));
     // Each has half of link.ld's 16 KiB, and needs a few frames.
-    let stacks = harts(&desk.profile("harts.elf --by data")).map(|own| own.data.unwrap().stacks.remove(0));
+    let data = harts(&desk.profile("harts.elf --by data")).map(|own| own.data.unwrap());
+    let stacks = data.each_ref().map(|own| &own.stacks[0]);
     assert!(
         stacks.iter().all(|it| it.size == 8192 && it.used < 512) && stacks[0].top.0 == stacks[1].top.0 + 8192,
         "{stacks:?}"
     );
+
+    let mut misses = BTreeMap::new();
+    for conflict in data.iter().flat_map(|own| &own.conflicts) {
+        *misses.entry(conflict.rows.clone()).or_default() += conflict.misses;
+    }
+    let mut summed: Vec<_> = by_data.data.unwrap().conflicts.into_iter().map(|it| (it.rows, it.misses)).collect();
+    summed.sort();
+    assert!(summed.len() < data[0].conflicts.len() + data[1].conflicts.len(), "no pair is on both harts");
+    assert_eq!(summed, Vec::from_iter(misses));
 
     // Only hart 0 runs `main`.
     let from_main = "harts.elf --from main --until console_number";

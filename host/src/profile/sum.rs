@@ -229,7 +229,15 @@ fn add_data(sum: &mut Data, more: Data) {
             None => sum.stacks.push(stack),
         }
     }
-    sum.conflicts.extend(more.conflicts);
+    for conflict in more.conflicts {
+        match sum.conflicts.iter_mut().find(|known| known.rows == conflict.rows) {
+            Some(known) => {
+                (known.sets, known.misses) =
+                    (known.sets.max(conflict.sets), known.misses.saturating_add(conflict.misses));
+            }
+            None => sum.conflicts.push(conflict),
+        }
+    }
     sum.conflicts.sort_by_key(|conflict| std::cmp::Reverse(conflict.misses));
 }
 
