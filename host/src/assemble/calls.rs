@@ -3,7 +3,7 @@
 use super::RunError;
 use crate::device::{CallNode, CallReading, Via};
 use crate::pass::{Batch, Pass, TaskSource};
-use crate::profile::{CallTree, Counts, Node, Profile, add_counts};
+use crate::profile::{CallTree, Counts, Node, Profile, add_counts, is_busy};
 use crate::program::{Function, Program, is_cold_part};
 use crate::schedule::Round;
 use crate::structure::Jumps;
@@ -75,7 +75,7 @@ impl<'a> TreeBuilder<'a> {
         let rest =
             |(event, total): (&String, &u64)| (event.clone(), total.saturating_sub(*placed.get(event).unwrap_or(&0)));
         let counts: Counts = profile.total.iter().map(rest).collect();
-        if reading.full && counts.values().any(|count| *count > 0) {
+        if reading.full && is_busy(&counts) {
             tree.nodes.push(Node { name: UNKNOWN.into(), counts, ..Node::default() });
         }
         if self.pass.tasks.as_ref().is_some_and(|tasks| tasks.source == TaskSource::Process) {

@@ -1,7 +1,7 @@
 //! Puts the rows of data in place of those of functions, and adds the stacks' depths and the conflicts in the cache.
 
 use super::RunError;
-use crate::profile::{Conflict, Data, Profile, Row, Stack, add_counts};
+use crate::profile::{Conflict, Data, Profile, Row, Stack, add_counts, is_busy};
 use crate::schedule::{Findings, Schedule};
 use indexmap::IndexMap;
 use statsmod_spec::Address;
@@ -74,7 +74,7 @@ pub(super) fn fold(
         }
     }
     // What is no variable is listed only if it was used.
-    let is_listed = |row: &Row| !row.name.starts_with('(') || row.counts.values().any(|count| *count > 0);
+    let is_listed = |row: &Row| !row.name.starts_with('(') || is_busy(&row.counts);
     profile.rows = rows.into_values().filter(is_listed).collect();
     for (event, other) in &mut profile.other {
         *other = profile.rows.iter().fold(profile.total[event], |rest, row| rest.saturating_sub(row.counts[event]));

@@ -3,7 +3,7 @@
 use super::RunError;
 use crate::capture::Capture;
 use crate::pass::{Batch, Setup};
-use crate::profile::{ContextMode, Counts, Profile, Row};
+use crate::profile::{ContextMode, Counts, Profile, Row, is_busy};
 use crate::program::Function;
 use crate::schedule::Plan;
 use statsmod_spec::{Description, EventId};
@@ -150,7 +150,7 @@ impl<'a> Tally<'a> {
         };
         let modes = self.columns[events[0].0].modes.keys().map(of_mode);
         // Few contexts run in every mode.
-        let modes = modes.filter(|row| row.context.is_none() || row.counts.values().any(|count| *count > 0));
+        let modes = modes.filter(|row| row.context.is_none() || is_busy(&row.counts));
         let in_rows =
             |column: &Column| column.modes.values().fold(sum(&column.counts), |sum, it| sum.wrapping_add(*it));
         Profile {

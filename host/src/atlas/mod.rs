@@ -51,10 +51,14 @@ impl Atlas {
         }
         let heap = stacks::heap(file, &sections);
         let whole = Room::main(file, &sections, heap.as_ref(), board);
-        // Our start-up code gives each hart a share.
-        let harts = elf::symbol_value(file, "__harts").filter(|harts| (hart as u64) < *harts && *harts > 1);
-        let shared = whole.iter().filter(|_| harts.is_some()).flat_map(|whole| whole.rows(None));
-        let main = whole.clone().map(|whole| harts.into_iter().fold(whole, |it, harts| it.share(hart as u64, harts)));
+        let harts = program.built_for_harts();
+        // The depth is that of the hart's own share, and the row is of all the shares.
+        let (shared, main) = match whole {
+            Some(whole) if harts > 1 && hart < harts => {
+                (whole.rows(None), Some(whole.share(hart as u64, harts as u64)))
+            }
+            whole => (Vec::new(), whole),
+        };
         let kind = |(_, range, kind): &(&str, Range<u64>, SectionKind)| match kind {
             SectionKind::Text => area("(code)", range.clone()),
             SectionKind::ReadOnlyData | SectionKind::ReadOnlyString => area("(read-only data)", range.clone()),

@@ -52,6 +52,11 @@ pub(crate) const MOST_JOULES: f64 = 1e9;
 /// A count for each event, by name.
 pub type Counts = IndexMap<String, u64>;
 
+/// Whether anything happened.
+pub(crate) fn is_busy(counts: &Counts) -> bool {
+    counts.values().any(|count| *count > 0)
+}
+
 /// Adds `more` to `sum`, event by event.
 pub fn add_counts(sum: &mut Counts, more: &Counts) {
     for (event, count) in more {
@@ -372,7 +377,7 @@ impl Profile {
 
     /// Those of `functions` in which something happened, with the most of the lead event first.
     pub(crate) fn hottest(&self, functions: &[Function]) -> Vec<Function> {
-        let busy = self.rows.iter().filter(|row| row.counts.values().any(|count| *count > 0));
+        let busy = self.rows.iter().filter(|row| is_busy(&row.counts));
         let heat: HashMap<_, _> = busy.map(|row| (&row.name, row.counts[self.lead_event()])).collect();
         let mut ran: Vec<_> = functions.iter().filter(|function| heat.contains_key(&function.name)).cloned().collect();
         ran.sort_by_key(|function| Reverse(heat[&function.name]));

@@ -1,7 +1,8 @@
 //! Makes one hart's profile of several, which is what reports draw.
 
 use super::{
-    By, CallTree, Counts, Data, Energy, Listing, Node, Piece, Profile, Region, Row, Slice, Source, Timeline, add_counts,
+    By, CallTree, Counts, Data, Energy, Listing, Node, Piece, Profile, Region, Row, Slice, Source, Timeline,
+    add_counts, is_busy,
 };
 use indexmap::IndexMap;
 use std::borrow::Cow;
@@ -181,15 +182,6 @@ fn slices(parts: &[Profile], are_apart: bool, of: fn(&Profile) -> &[Slice]) -> O
     let common = |sum: &mut Counts, more: &Counts| {
         sum.retain(|event, count| more.get(event).inspect(|more| *count = count.saturating_add(**more)).is_some());
     };
-    // Only such rows prove that a function never ran on a hart.
-    let is_plain = |part: &Profile| {
-        part.by() == By::Function && part.has_exact_counts() && part.rows.iter().all(|row| row.mode.is_none())
-    };
-    let rows = parts.iter().all(is_plain).then_some(parts).into_iter().flatten().flat_map(|part| &part.rows);
-    let listed: HashSet<&String> = rows.map(|row| &row.name).collect();
-    let is_busy = |row: &&Row| row.counts.values().any(|count| *count > 0);
-    let ran: Vec<HashSet<&String>> =
-        parts.iter().map(|part| part.rows.iter().filter(is_busy).map(|row| &row.name).collect()).collect();
     let mut sums = of(parts.first()?).to_vec();
     for own in parts[1..].iter().map(of) {
         sums.iter().map(|it| (it.start, it.end)).eq(own.iter().map(|it| (it.start, it.end))).then_some(())?;
@@ -200,7 +192,20 @@ fn slices(parts: &[Profile], are_apart: bool, of: fn(&Profile) -> &[Slice]) -> O
             }
         }
     }
-    for (at, sum) in sums.iter_mut().enumerate().filter(|_| !are_apart) {
+    if are_apart || sums.is_empty() {
+        return Some(sums);
+    }
+    // Only such rows prove that a function never ran on a hart.
+    let is_plain = |part: &Profile| {
+        part.by() == By::Function && part.has_exact_counts() && part.rows.iter().all(|row| row.mode.is_none())
+    };
+    let rows = parts.iter().all(is_plain).then_some(parts).into_iter().flatten().flat_map(|part| &part.rows);
+    let listed: HashSet<&String> = rows.map(|row| &row.name).collect();
+    let ran: Vec<HashSet<&String>> = parts
+        .iter()
+        .map(|part| part.rows.iter().filter(|row| is_busy(&row.counts)).map(|row| &row.name).collect())
+        .collect();
+    for (at, sum) in sums.iter_mut().enumerate() {
         sum.rows.retain(|name, _| {
             let mut harts = parts.iter().zip(&ran);
             harts

@@ -30,10 +30,14 @@ impl Program {
         [self].into_iter().chain(self.harts.values())
     }
 
-    /// How many harts it needs, as far as it shows. Our start-up code says so in a symbol.
+    /// How many harts run it and share its stack. Our start-up code says so in a symbol.
+    pub(crate) fn built_for_harts(&self) -> usize {
+        self.debug_elf().and_then(|file| super::elf::symbol_value(file, "__harts")).unwrap_or(1) as usize
+    }
+
+    /// How many harts it needs, as far as it shows.
     pub(crate) fn least_harts(&self) -> usize {
-        let built_for = self.debug_elf().and_then(|file| super::elf::symbol_value(file, "__harts")).unwrap_or(1);
-        self.harts.keys().last().map_or(1, |last| last.saturating_add(1)).max(built_for as usize)
+        self.harts.keys().last().map_or(1, |last| last.saturating_add(1)).max(self.built_for_harts())
     }
 
     /// What is loaded for all harts.

@@ -1,7 +1,7 @@
 //! gem5's `stats.txt`: a block for each interval or dump, and a last one for the whole count.
 
 use super::printable;
-use crate::profile::{Counts, Profile};
+use crate::profile::{Counts, Profile, is_busy};
 use std::collections::HashSet;
 use std::fmt::Display;
 
@@ -61,7 +61,7 @@ pub(super) fn render(profile: &Profile) -> String {
     }
     let rows = profile.rows.iter().map(|row| (row.name.as_str(), &row.counts)).chain([("(other)", &profile.other)]);
     text += BEGIN;
-    text += &block(profile, &profile.total, rows.filter(|(_, counts)| counts.values().any(|count| *count > 0)));
+    text += &block(profile, &profile.total, rows.filter(|(_, counts)| is_busy(counts)));
     if let Some(region) = &profile.region {
         text += &stat("statsmod.region::samples", region.count, &format!("runs {}", region.name), "Count");
         let mean = format!("{:.6}", region.mean);

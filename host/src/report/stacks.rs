@@ -1,7 +1,7 @@
 //! A profile's counts with the places that they belong to, for the viewers that add them up.
 
 use super::ReportError;
-use crate::profile::{By, Counts, Frame, Profile, Row};
+use crate::profile::{By, Counts, Frame, Profile, Row, is_busy};
 use statsmod_spec::Address;
 use std::collections::HashMap;
 
@@ -69,6 +69,6 @@ pub(super) fn of(profile: &Profile) -> Result<Vec<Stack<'_>>, ReportError> {
         counts: &profile.other,
         caller: None,
     });
-    stacks.retain(|stack| stack.counts.values().any(|count| *count > 0));
+    stacks.retain(|stack| is_busy(stack.counts));
     Ok(stacks)
 }

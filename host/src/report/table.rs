@@ -3,7 +3,7 @@
 use super::columns::{self, Offer};
 use super::grid::{self, Column};
 use super::{Layout, data, energy, harts, lcov, metric, other_row, realtime, summary, time, total_row};
-use crate::profile::{By, Counts, Profile, Row, add_counts};
+use crate::profile::{By, Counts, Profile, Row, add_counts, is_busy};
 use statsmod_spec::suggest;
 use std::cmp::Reverse;
 
@@ -119,10 +119,6 @@ impl Table {
         let most = (0..=columns::UNUSUAL).rfind(fits).unwrap_or(0);
         Ok(offers.iter().filter(|offer| rank(offer) <= most).map(|offer| offer.column.clone()).collect())
     }
-}
-
-fn is_busy(counts: &Counts) -> bool {
-    counts.values().any(|count| *count > 0)
 }
 
 /// The rows to list, hottest first. A function keeps its loops under it.

@@ -8,7 +8,7 @@ use super::loops::Nest;
 use super::trips::Extent;
 use super::{paths, text};
 use crate::isa::Disassembler;
-use crate::profile::{By, Counts, Instruction, Profile, Row, Source, add_counts};
+use crate::profile::{By, Counts, Instruction, Profile, Row, Source, add_counts, is_busy};
 use crate::program::{Function, Program};
 use statsmod_spec::Address;
 use std::collections::{BTreeMap, HashMap};
@@ -169,7 +169,7 @@ impl Cut {
         let bodies: HashMap<_, _> = self.bodies.iter().map(|body| (&body.function.name, body)).collect();
         let mut source = Source { by: self.by, ..Source::default() };
         for row in std::mem::take(&mut functions.rows) {
-            let body = bodies.get(&row.name).filter(|_| row.counts.values().any(|count| *count > 0));
+            let body = bodies.get(&row.name).filter(|_| is_busy(&row.counts));
             let Some((body, pieces)) = body.and_then(|body| Some((body, self.counts_of(body, &readings)?))) else {
                 functions.rows.push(row);
                 continue;

@@ -1,6 +1,6 @@
 //! Pairs the rows of two profiles, and joins those between which the compiler has moved code.
 
-use crate::profile::{By, Counts, Profile};
+use crate::profile::{By, Counts, Profile, is_busy};
 use crate::program::written;
 use indexmap::{IndexMap, IndexSet};
 use petgraph::unionfind::UnionFind;
@@ -67,8 +67,7 @@ pub(super) fn groups<'a>(before: &'a Profile, after: &'a Profile) -> Vec<Group<'
     let full_names = full_names(&pairs);
     let full = |name: &'a str| full_names.get(name).copied().flatten().unwrap_or(name);
     pairs.iter_mut().for_each(|pair| pair.1 = full(pair.1));
-    let ran =
-        |at: &usize, side: usize| pairs[*at].2[side].is_some_and(|counts| counts.values().any(|count| *count > 0));
+    let ran = |at: &usize, side: usize| pairs[*at].2[side].is_some_and(is_busy);
     let mut families: HashMap<&str, Vec<usize>> = HashMap::new();
     if matches!(before.by(), By::Function | By::Inlined | By::Data) {
         (0..pairs.len())
